@@ -1,0 +1,75 @@
+/* Statuses, element types, and the settings that change speed but never a result. */
+#ifndef SAMEBITS_BASE_H
+#define SAMEBITS_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SB_VERSION "0.1.0"
+
+#ifdef __cplusplus
+#define SB_API extern "C" __attribute__((visibility("default")))
+#else
+#define SB_API __attribute__((visibility("default")))
+#endif
+
+typedef enum sb_status {
+    SB_OK = 0,
+    SB_ERR_ARGUMENT,  /* the call makes no sense; nothing was written */
+    SB_ERR_MEMORY,    /* an allocation failed */
+    SB_ERR_EMPTY,     /* argmin or argmax of no elements */
+    SB_ERR_UNDECIDED, /* an sb_product lies too near a tie to be rounded */
+    SB_ERR_RANGE,     /* a value does not fit where it was asked to go */
+    SB_ERR_FORMAT     /* a row or a saved accumulator is damaged, or comes from a later release */
+} sb_status;
+
+/* Why this thread's last failing call failed; "" if none has. Valid until its next failure. */
+SB_API const char *sb_last_error(void);
+
+typedef enum sb_type {
+    SB_I8,
+    SB_I16,
+    SB_I32,
+    SB_I64,
+    SB_U8,
+    SB_U16,
+    SB_U32,
+    SB_U64,
+    SB_F32,
+    SB_F64
+} sb_type;
+#define SB_TYPE_COUNT 10
+
+/* X(suffix, C type, sb_type, type of a sum, product or dot, type of a mean) */
+#define SB_INTEGER_TYPES(X)                    \
+    X(i8, int8_t, SB_I8, int64_t, double)      \
+    X(i16, int16_t, SB_I16, int64_t, double)   \
+    X(i32, int32_t, SB_I32, int64_t, double)   \
+    X(i64, int64_t, SB_I64, int64_t, double)   \
+    X(u8, uint8_t, SB_U8, uint64_t, double)    \
+    X(u16, uint16_t, SB_U16, uint64_t, double) \
+    X(u32, uint32_t, SB_U32, uint64_t, double) \
+    X(u64, uint64_t, SB_U64, uint64_t, double)
+#define SB_TYPES(X)                     \
+    SB_INTEGER_TYPES(X)                 \
+    X(f32, float, SB_F32, float, float) \
+    X(f64, double, SB_F64, double, double)
+
+/* Bytes in one element; 0 if `type` is no type. */
+SB_API size_t sb_type_size(sb_type type);
+/* "i8" to "f64"; NULL if `type` is no type. */
+SB_API const char *sb_type_name(sb_type type);
+
+/* The most threads that a call may use, for the whole process: 1 to SB_MAX_THREADS, or 0 for the
+ * default, which is SAMEBITS_THREADS or else OpenMP's choice. */
+#define SB_MAX_THREADS 1024
+SB_API sb_status sb_set_threads(int threads);
+SB_API int sb_threads(void);
+
+/* The instruction set, for the whole process: "scalar", "avx2", "avx512" or "neon", or NULL for the
+ * default, which is SAMEBITS_ISA or else the best one here. Fails if this CPU cannot run it. */
+SB_API sb_status sb_set_isa(const char *name);
+SB_API const char *sb_isa(void);
+
+#endif

@@ -1,0 +1,62 @@
+/* Reductions along any axes of a view. */
+#ifndef SAMEBITS_REDUCE_H
+#define SAMEBITS_REDUCE_H
+
+#include "view.h"
+
+/* Where a call runs. NULL is the CPU, on which a call has finished when it returns. */
+typedef struct sb_queue sb_queue;
+
+typedef enum sb_op {
+    SB_SUM,
+    SB_PROD,
+    SB_MIN,
+    SB_MAX,
+    SB_ARGMIN,
+    SB_ARGMAX,
+    SB_AND,
+    SB_OR,
+    SB_XOR,
+    SB_ALL,
+    SB_ANY,
+    SB_MEAN,
+    SB_DOT
+} sb_op;
+#define SB_OP_COUNT 13
+
+/* "sum" to "dot"; NULL if `op` is no operator. */
+SB_API const char *sb_op_name(sb_op op);
+/* The usual result type of `op` on elements of type `input`. */
+SB_API sb_type sb_op_result_type(sb_op op, sb_type input);
+
+/* A set of axes: SB_AXIS(0) | SB_AXIS(2), or SB_ALL_AXES. */
+typedef uint64_t sb_axes;
+#define SB_AXIS(k) (UINT64_C(1) << (k))
+#define SB_ALL_AXES UINT64_MAX
+
+/* Zero-initialise this and set what you need; NULL stands for all zeros. */
+typedef struct sb_reduce_options {
+    /* One more element of every reduction, of the result's type, in host memory. It is never
+     * skipped. Not for argmin and argmax. */
+    const void *initial;
+    /* Leave out NaN elements; in a dot, the pairs that hold one. */
+    bool skip_nan;
+} sb_reduce_options;
+
+/* Reduces `axes` of `x` into `out`, whose shape is that of `x` with those axes left out or of
+ * length 1, and which may overlap `x`. The type of `out` chooses the result type:
+ *
+ *   sum, prod, dot          f32 or f64, rounded once; for integers also any integer type, wrapping
+ *   mean                    f32 or f64
+ *   min, max, and, or, xor  the type of x
+ *   argmin, argmax          any integer type that holds the index, counted in C order over `axes`
+ *   all, any                any integer type; 0 or 1
+ *
+ * argmin or argmax of nothing but skipped NaNs stores -1 there and gives SB_ERR_EMPTY. */
+SB_API sb_status sb_reduce(sb_queue *queue, sb_op op, const sb_view *x, sb_axes axes,
+                           const sb_view *out, const sb_reduce_options *options);
+/* The same for the sum of the exact products of `x` and `y`, which have one shape and type. */
+SB_API sb_status sb_reduce_dot(sb_queue *queue, const sb_view *x, const sb_view *y, sb_axes axes,
+                               const sb_view *out, const sb_reduce_options *options);
+
+#endif

@@ -1,0 +1,28 @@
+/* A strided N-dimensional window on memory that the caller owns. */
+#ifndef SAMEBITS_VIEW_H
+#define SAMEBITS_VIEW_H
+
+#include "base.h"
+
+#define SB_MAX_DIMS 32
+
+/* Element (i, j, ...) lies i * strides[0] + j * strides[1] + ... elements from `data`.
+ * Strides may be negative or zero, and `data` needs no alignment. */
+typedef struct sb_view {
+    void *data;
+    sb_type type;
+    int ndim;          /* 0 is a single value */
+    bool byte_swapped; /* the elements are in the other byte order; for inputs only */
+    size_t shape[SB_MAX_DIMS];
+    ptrdiff_t strides[SB_MAX_DIMS];
+} sb_view;
+
+/* A dense array in C order. A bad `ndim` is reported by the call that receives the view. */
+SB_API sb_view sb_view_dense(const void *data, sb_type type, int ndim, const size_t *shape);
+SB_API sb_view sb_view_scalar(const void *data, sb_type type);
+SB_API sb_view sb_view_vector(const void *data, sb_type type, size_t n);
+/* The first `columns` of each row of a table whose rows start `row_stride` elements apart. */
+SB_API sb_view sb_view_matrix(const void *data, sb_type type, size_t rows, size_t columns,
+                              ptrdiff_t row_stride);
+
+#endif
