@@ -1,0 +1,103 @@
+/* The bits of binary32 and binary64, and rounding into them. All of it is integer arithmetic, so
+ * the floating-point environment cannot affect it. */
+#ifndef SB_ARITH_FORMAT_H
+#define SB_ARITH_FORMAT_H
+
+#include "base/types.h"
+
+#define F64_SIGN UINT64_C(0x8000000000000000)
+#define F64_INFINITY UINT64_C(0x7ff0000000000000)
+#define F64_NAN UINT64_C(0x7ff8000000000000)
+#define F64_ONE UINT64_C(0x3ff0000000000000)
+#define F64_IMPLICIT UINT64_C(0x0010000000000000)
+#define F64_FRACTION UINT64_C(0x000fffffffffffff)
+#define F32_SIGN UINT32_C(0x80000000)
+#define F32_INFINITY UINT32_C(0x7f800000)
+#define F32_NAN UINT32_C(0x7fc00000)
+
+__extension__ typedef unsigned __int128 uint128;
+__extension__ typedef __int128 int128;
+
+INLINE uint64_t f64_bits(double x) {
+    return element_bits(SB_F64, &x);
+}
+
+INLINE double f64_from_bits(uint64_t bits) {
+    double x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+INLINE float f32_from_bits(uint64_t bits) {
+    float x;
+    element_store(&x, 0, sizeof x, bits);
+    return x;
+}
+
+/* 2^k, for k from -1074 to 1023. */
+INLINE double f64_power_of_two(int k) {
+    return f64_from_bits(k < -1022 ? UINT64_C(1) << (k + 1074) : (uint64_t)(k + 1023) << 52);
+}
+
+typedef struct {
+    int fraction_bits;
+    int max_exponent;
+    uint64_t sign, infinity, nan;
+} float_format;
+
+INLINE float_format format_of(sb_type type) {
+    return type == SB_F32 ? (float_format){23, 127, F32_SIGN, F32_INFINITY, F32_NAN}
+                          : (float_format){52, 1023, F64_SIGN, F64_INFINITY, F64_NAN};
+}
+
+/* A number of any element type, taken apart: (-1)^negative * significand * 2^exponent. */
+typedef struct {
+    uint64_t significand;
+    int exponent;
+    bool negative, infinite, nan;
+} number;
+
+/* `bits` is as element_bits gives it. */
+INLINE number number_of(sb_type type, uint64_t bits) {
+    if (!type_is_float(type)) {
+        bool negative = type_is_signed(type) && bits >> 63;
+        return (number){.significand = negative ? -bits : bits, .negative = negative};
+    }
+    float_format f = format_of(type);
+    uint64_t size = bits & (f.sign - 1);
+    uint64_t field = size >> f.fraction_bits;
+    field += field == 0;
+    return (number){.significand = size - ((field - 1) << f.fraction_bits),
+                    .exponent = (int)field - f.max_exponent - f.fraction_bits,
+                    .negative = (bits & f.sign) != 0,
+                    .infinite = size == f.infinity,
+                    .nan = size > f.infinity};
+}
+
+/* Rounds to nearest, ties to even. Bit 63 of `leading` is set and stands for 2^exponent; bit 0 is
+ * also set if anything nonzero lies below it. */
+INLINE uint64_t format_round(float_format f, bool negative, uint64_t leading, int64_t exponent) {
+    uint64_t sign = negative ? f.sign : 0;
+    if (exponent > f.max_exponent) return sign | f.infinity;
+    int64_t above_subnormal = exponent - (1 - f.max_exponent);
+    int64_t dropped = 63 - f.fraction_bits - (above_subnormal < 0 ? above_subnormal : 0);
+    if (dropped > 64) return sign;
+    uint64_t kept = leading >> 1 >> (dropped - 1);
+    uint64_t rest = leading << (64 - dropped);
+    kept += (rest | (kept & 1)) > UINT64_C(1) << 63;
+    /* The implicit bit, and any carry out of the rounding, add themselves to the exponent field. */
+    uint64_t field = above_subnormal < 0 ? 0 : (uint64_t)above_subnormal;
+    return sign | ((field << f.fraction_bits) + kept);
+}
+
+/* Rounds value * 2^exponent, where value >= 2^63, plus something below its last bit if `sticky`. */
+INLINE uint64_t format_round_wide(float_format f, bool negative, uint128 value, bool sticky,
+                                  int64_t exponent) {
+    uint64_t upper = (uint64_t)(value >> 64);
+    int extra = upper ? 64 - __builtin_clzll(upper) : 0;
+    uint64_t leading = (uint64_t)(value >> extra);
+    sticky |= (uint128)leading << extra != value;
+    return format_round(f, negative, leading | sticky, exponent + extra + 63);
+}
+
+#endif

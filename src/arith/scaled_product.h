@@ -1,0 +1,90 @@
+/* A product in two doubles and an integer exponent a lane, which cannot overflow or underflow.
+ *
+ * The value is (hi + lo) 2^exponent. Normalised, hi is in [1, 2) and |lo| <= u hi, with u = 2^-53.
+ * After k more factors |lo| is about (k + 1) u hi at most, and the next factor rounds it at most
+ * twice, for a relative error below 2 (k + 2) u^2. With k < SCALED_PERIOD that is below 2^-98 a
+ * factor. A merge of normalised products costs less than 2^-102, and nothing if one of them is 1,
+ * so n factors in any grouping are within n SCALED_ERROR of their exact product. */
+#ifndef SB_ARITH_SCALED_PRODUCT_H
+#define SB_ARITH_SCALED_PRODUCT_H
+
+#include "arith/exact_ops.h"
+#include "arith/limbs.h"
+
+enum { SCALED_PERIOD = 64 }; /* factors between normalisations */
+#define SCALED_ERROR 0x1p-97
+
+typedef struct {
+    vd hi, lo;
+    vu exponent; /* two's complement */
+    vu sign;     /* in the top bit */
+    vu specials; /* FACTOR_NAN and its kin */
+} scaled_product;
+
+INLINE scaled_product scaled_one(void) {
+    return (scaled_product){vd_set(1), vd_set(0), vu_set(0), vu_set(0), vu_set(0)};
+}
+
+INLINE vd significand_of(vu bits) {
+    return vd_from_bits((bits & F64_FRACTION) | F64_ONE);
+}
+
+INLINE vu exponent_of(vu bits) {
+    return (bits << 1 >> 53) - 1023;
+}
+
+/* The top bit is set in the lanes that hold a zero, a subnormal, an infinity or a NaN. */
+INLINE vu not_normal(vd x) {
+    vu size = vd_bits(vd_abs(x));
+    return (size - F64_IMPLICIT) | (size + F64_IMPLICIT);
+}
+
+INLINE scaled_product scaled_mul_normal(scaled_product p, vd x) {
+    vd factor = significand_of(vd_bits(x));
+    vpair hi = two_product(p.hi, factor);
+    return (scaled_product){hi.hi, vd_mul_add(p.lo, factor, hi.lo),
+                            p.exponent + exponent_of(vd_bits(x)), p.sign ^ vd_bits(x), p.specials};
+}
+
+INLINE scaled_product scaled_mul(scaled_product p, vd x, bool skip_nan) {
+    if (LIKELY(!vu_any(not_normal(x) & F64_SIGN))) return scaled_mul_normal(p, x);
+    if (skip_nan) x = vd_select(vd_is_nan(x), vd_set(1), x);
+    vd size = vd_abs(x);
+    p.specials |= (vd_is_nan(x) & FACTOR_NAN) | (MASK(size == __builtin_inf()) & FACTOR_INFINITE) |
+                  (MASK(size == 0) & FACTOR_ZERO);
+    /* A subnormal is its fraction, read as a whole number, times 2^-1074. */
+    vu subnormal = MASK(size < 0x1p-1022);
+    vd whole = vd_from_bits(vd_bits(size) | f64_bits(0x1p52)) - 0x1p52;
+    p.exponent -= subnormal & 1074;
+    p.sign ^= subnormal & vd_bits(x);
+    return scaled_mul_normal(p, vd_select(subnormal, whole, x));
+}
+
+INLINE scaled_product scaled_normalise(scaled_product p) {
+    vpair sum = fast_two_sum(p.hi, p.lo);
+    vu exponent = exponent_of(vd_bits(sum.hi));
+    vd scale = vd_from_bits((1023 - exponent) << 52);
+    return (scaled_product){sum.hi * scale, sum.lo * scale, p.exponent + exponent, p.sign,
+                            p.specials};
+}
+
+INLINE scaled_product scaled_merge(scaled_product a, scaled_product b) {
+    vpair hi = two_product(a.hi, b.hi);
+    vd lo = vd_mul_add(a.hi, b.lo, vd_mul_add(a.lo, b.hi, hi.lo));
+    return scaled_normalise((scaled_product){hi.hi, lo, a.exponent + b.exponent, a.sign ^ b.sign,
+                                             a.specials | b.specials});
+}
+
+/* Rounds one normalised lane of `factors` factors into `type`; false if that is not certain. */
+INLINE bool scaled_round(double hi, double lo, int64_t exponent, bool negative, size_t factors,
+                         sb_type type, uint64_t *bits) {
+    /* In units of 2^-104. The margin has one more for the bits of lo that the conversion drops. */
+    uint128 value = ((uint128)((f64_bits(hi) & F64_FRACTION) | F64_IMPLICIT) << 52) +
+                    (uint128)(int64_t)(lo * 0x1p104);
+    uint128 margin = (uint128)factors * (uint64_t)(4 * SCALED_ERROR * 0x1p104) + 1;
+    float_format f = format_of(type);
+    *bits = format_round_wide(f, negative, value - margin, false, exponent - 104);
+    return *bits == format_round_wide(f, negative, value + margin, false, exponent - 104);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* A reduction whose arguments have been checked, in the form that back ends take. */
+#ifndef SB_BASE_PLAN_H
+#define SB_BASE_PLAN_H
+
+#include "base/types.h"
+#include "samebits/reduce.h"
+
+/* What to compute for each result. */
+typedef struct {
+    sb_op op;
+    sb_type input, result;
+    bool skip_nan;      /* never set for integers */
+    bool were_integers; /* the input has been converted to doubles */
+    bool has_initial;
+    uint64_t initial; /* as element_bits gives it, of the result type */
+    size_t length;    /* terms in each result */
+    size_t limbs;     /* room for a product that is being retried at a higher precision */
+    uint64_t *limb;
+} sb_job;
+
+/* An axis, or several fused into one. Strides count elements. */
+typedef struct {
+    size_t n;
+    ptrdiff_t x, y;
+    /* A kept axis: its stride in the output. A reduced one: its weight in the index that argmin and
+     * argmax return, and 0 for other operators. */
+    ptrdiff_t out;
+} sb_dim;
+
+/* There is at least one axis of each kind, and the last is the one to loop over innermost. */
+typedef struct {
+    sb_job job;
+    const char *x, *y; /* y is NULL, except in a dot */
+    char *out;
+    bool swap_x, swap_y;
+    size_t outputs;
+    int kept_dims, reduced_dims;
+    sb_dim kept[SB_MAX_DIMS], reduced[SB_MAX_DIMS];
+} sb_plan;
+
+INLINE bool op_is_arg(sb_op op) {
+    return op == SB_ARGMIN || op == SB_ARGMAX;
+}
+
+/* The plan for one result from job.length contiguous elements. */
+INLINE void plan_for_array(sb_plan *plan, sb_job job, const void *x, const void *y, void *out) {
+    plan->job = job;
+    plan->x = x;
+    plan->y = y;
+    plan->out = out;
+    plan->swap_x = plan->swap_y = false;
+    plan->outputs = 1;
+    plan->kept_dims = plan->reduced_dims = 1;
+    plan->kept[0] = (sb_dim){1, 0, 0, 1};
+    plan->reduced[0] = (sb_dim){job.length, 1, 1, op_is_arg(job.op)};
+}
+
+/* Where element `flat` of some axes lies, counting in C order; `n` of the answer is not used. */
+INLINE sb_dim dims_locate(const sb_dim *dims, int count, size_t flat) {
+    sb_dim at = {0};
+    for (int d = count - 1; d >= 0 && flat != 0; d--) {
+        ptrdiff_t i = (ptrdiff_t)(d == 0 ? flat : flat % dims[d].n);
+        flat = d == 0 ? 0 : flat / dims[d].n;
+        at.x += i * dims[d].x;
+        at.y += i * dims[d].y;
+        at.out += i * dims[d].out;
+    }
+    return at;
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* Walks the input of a panel of results, and hands it to a reducer tile by tile. */
+#ifndef SB_CPU_FEED_H
+#define SB_CPU_FEED_H
+
+#include "cpu/reducer.h"
+
+/* How one reducer reads one plan. A panel is some neighbours along the last kept axis. */
+typedef struct {
+    const sb_plan *plan;
+    const sb_reducer *reducer;
+    sb_job job;   /* as the reducer sees it */
+    size_t width; /* results in a panel */
+    bool columns; /* tiles run across results, rather than along terms */
+    bool packed;  /* tiles are copies */
+} sb_pass;
+
+/* `to_doubles` converts integers for a reducer that reads only floats. */
+void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reducer,
+                     bool to_doubles);
+
+/* Starts `panel` and adds all the terms of `count` results, the first of which lies at `origin`, on
+ * up to `threads` threads. False if the reducer could not be given their exact values. */
+bool sb_pass_feed(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_t count,
+                  size_t threads);
+
+#endif

@@ -1,0 +1,239 @@
+/* Sums of blocks by splitting each term against a fixed scale.
+ *
+ * Terms are scaled to below 2^-10 and added to running sums that start at 3. While a sum stays in
+ * [2, 4) its ulp is 2^-51, so what an addition took, s' - s, is exact, and so is what it left,
+ * which is at most 2^-52 and goes to a second sum. That one stays below 2^-41 over a block of 2^11
+ * terms, so its additions, fewer than 2^12, lose less than 2^-82 in all; and they lose nothing if
+ * every scaled term is a multiple of 2^-94.
+ *
+ * Nothing depends on the scale having been chosen well, because the sums are watched to see that
+ * they did stay in range. So a block first tries the scale of the block before, and is read once.
+ */
+#include "cpu/kernels/blocks.h"
+
+#include "arith/exact_ops.h"
+
+enum { CHAINS = 4, STRIDE = CHAINS * LANES };
+#define SPLIT_ERROR 0x1p-82
+
+typedef struct {
+    vd hi[CHAINS], lo[CHAINS];
+    vu seen;  /* the OR of every value of hi; for products, of how each differs from the start */
+    vu least; /* as in presum.h */
+} splitter;
+
+INLINE splitter splitter_start(double bias) {
+    splitter s = {.seen = vu_set(0), .least = vu_set(UINT64_MAX)};
+    UNROLLED (int c = 0; c < CHAINS; c++)
+        s.hi[c] = vd_set(bias), s.lo[c] = vd_set(0);
+    return s;
+}
+
+/* Adds x y to chain c. For a true product, what is left is rounded, by at most 2^-105. */
+INLINE void splitter_add(splitter *s, int c, vd x, vd y, bool product) {
+    vd before = s->hi[c];
+    s->hi[c] = vd_mul_add(x, y, before);
+    vd left = vd_mul_add(x, y, before - s->hi[c]);
+    if (product && !LANES_FMA) left += two_product(x, y).lo;
+    s->lo[c] += left;
+}
+
+/* Needs the distances from `bias` to add up to at most 4 units, so that their sum is exact. */
+INLINE bool splitter_finish(const splitter *s, double bias, double unit, piece *sum) {
+    vd hi = vd_set(0), lo = vd_set(0);
+    vu near = vu_set(UINT64_MAX);
+    UNROLLED (int c = 0; c < CHAINS; c++) {
+        near &= MASK(vd_abs(s->hi[c] - bias) <= unit * (4.0 / STRIDE));
+        hi += s->hi[c] - bias;
+        lo += s->lo[c];
+    }
+    *sum = (piece){LANE(vd_total(hi), 0), LANE(vd_total(lo), 0), unit * SPLIT_ERROR};
+    return !vu_any(~near);
+}
+
+/* The sign and exponent of [2, 4) have a single bit set, so one OR watches the range. It lets +0
+ * and subnormals through too: an addition that gives one, or starts from one, is exact but for
+ * 2^-1022, and that only where a term is too small to be proved exact. */
+INLINE bool split_sum(const double *x, size_t n, int exponent, bool prove_exact, piece *sum) {
+    double scale = f64_power_of_two(-exponent);
+    splitter s = splitter_start(3);
+    size_t i = 0;
+    for (; i + STRIDE <= n; i += STRIDE) {
+        vu seen = vu_set(0), least = vu_set(UINT64_MAX);
+        UNROLLED (int c = 0; c < CHAINS; c++) {
+            vd term = vd_load(x + i + (size_t)c * LANES);
+            splitter_add(&s, c, term, vd_set(scale), false);
+            seen |= vd_bits(s.hi[c]);
+            vu size = vd_bits(vd_abs(term)) - 1;
+            least = c == 0 ? size : vu_min_upper(least, size);
+        }
+        s.seen |= seen;
+        s.least = vu_min_upper(s.least, least);
+    }
+    for (; i < n; i += LANES) {
+        vd term = run_load(x, false, i, n, 0);
+        splitter_add(&s, 0, term, vd_set(scale), false);
+        s.seen |= vd_bits(s.hi[0]);
+        s.least = vu_min_upper(s.least, vd_bits(vd_abs(term)) - 1);
+    }
+    if (vu_any(s.seen & ~(f64_bits(2) | F64_FRACTION)) || !splitter_finish(&s, 3, 1, sum))
+        return false;
+
+    /* A term with exponent field e is a multiple of 2^(e - 1075), and all are multiples of 2^-1074.
+     */
+    int64_t needed = 1075 - 94 + exponent;
+    bool exact =
+        needed <= 1 || (prove_exact && !vu_any(((s.least >> 52) - (uint64_t)needed) & F64_SIGN));
+    *sum = (piece){sum->hi / scale, sum->lo / scale, exact ? 0 : sum->error / scale};
+    return true;
+}
+
+/* Products cannot be scaled for free, so the running sums are: they start at 3 * 2^exponent. */
+static bool split_dot(const double *x, const double *y, size_t n, int exponent, piece *sum) {
+    double unit = f64_power_of_two(exponent), bias = 3 * unit;
+    splitter s = splitter_start(bias);
+    size_t i = 0;
+    for (; i + STRIDE <= n; i += STRIDE) {
+        vu seen = vu_set(0);
+        UNROLLED (int c = 0; c < CHAINS; c++) {
+            size_t at = i + (size_t)c * LANES;
+            splitter_add(&s, c, vd_load(x + at), vd_load(y + at), true);
+            seen |= vd_bits(s.hi[c]) ^ f64_bits(bias);
+        }
+        s.seen |= seen;
+    }
+    for (; i < n; i += LANES) {
+        splitter_add(&s, 0, run_load(x, false, i, n, 0), run_load(y, false, i, n, 0), true);
+        s.seen |= vd_bits(s.hi[0]) ^ f64_bits(bias);
+    }
+    /* Without FMA, Dekker's product may have overflowed into lo alone. */
+    return !vu_any(s.seen & ~F64_FRACTION) && splitter_finish(&s, bias, unit, sum) &&
+           __builtin_isfinite(sum->lo);
+}
+
+/* The exponent field of the largest element, or product. */
+INLINE int greatest_field(const double *x, const double *y, size_t n) {
+    vu greatest = vu_set(0);
+    size_t i = 0;
+    for (; i + STRIDE <= n; i += STRIDE) {
+        vu size[CHAINS];
+        UNROLLED (int c = 0; c < CHAINS; c++) {
+            size_t at = i + (size_t)c * LANES;
+            size[c] = vd_bits(vd_abs(y ? vd_load(x + at) * vd_load(y + at) : vd_load(x + at)));
+            if (c > 0) size[0] = vu_max_upper(size[0], size[c]);
+        }
+        greatest = vu_max_upper(greatest, size[0]);
+    }
+    for (; i < n; i += LANES) {
+        vd term = run_load(x, false, i, n, 0);
+        if (y) term *= run_load(y, false, i, n, 0);
+        greatest = vu_max_upper(greatest, vd_bits(vd_abs(term)));
+    }
+    EACH_SWAP (d)
+        greatest = vu_max_upper(greatest, vu_swap(greatest, d));
+    return (int)(LANE(greatest, 0) >> 52);
+}
+
+/* The exponent of the unit that brings a term with this field below 2^-10. */
+INLINE int unit_exponent(int field) {
+    return field - 1023 + 11;
+}
+
+static bool try_split_sum(const double *x, size_t n, int exponent, bool prove_exact, piece *sum) {
+    return prove_exact ? split_sum(x, n, exponent, true, sum)
+                       : split_sum(x, n, exponent, false, sum);
+}
+
+bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale *scale,
+                       piece *sum) {
+    bool in_range = scale->known && try_split_sum(x, n, scale->exponent, prove_exact, sum);
+    if (in_range && (!prove_exact || sum->error == 0)) return true;
+
+    int field = greatest_field(x, NULL, n), exponent = unit_exponent(field);
+    if (field == 2047) return false;
+    /* Only zeros and subnormals: a presum is exact, and keeps the sign of zero. */
+    if (field == 0) return block_presum_f64(x, n, sum);
+    if (in_range && exponent >= scale->exponent) return true;
+    *scale = (split_scale){exponent, true};
+    return try_split_sum(x, n, exponent, prove_exact, sum);
+}
+
+bool ISA(sb_block_dot)(const double *x, const double *y, size_t n, split_scale *scale, piece *sum) {
+    if (scale->known && split_dot(x, y, n, scale->exponent, sum)) return true;
+    /* Above the lower limit, all that underflow can lose is far inside SPLIT_ERROR. */
+    int exponent = unit_exponent(greatest_field(x, y, n));
+    if (exponent < -880 || exponent > 1020) return false;
+    *scale = (split_scale){exponent, true};
+    return split_dot(x, y, n, exponent, sum);
+}
+
+/* Plain sums in double lanes. A term passes through at most `depth` additions, so the error is at
+ * most depth 2^-53 sum |x y|, and by Cauchy and Schwarz that sum is at most sqrt(sum x^2 sum y^2).
+ * The squares are added as floats: 2 covers their rounding, and 2^-100 their underflow. */
+INLINE bool rough_sum(const float *x, const float *y, bool dot, size_t n, piece *sum) {
+    enum { WAYS = 4, FLOAT_STRIDE = WAYS * FLOAT_LANES };
+    vd part[2 * WAYS] = {0}, one = vd_hidden_one();
+    vf square[WAYS] = {0};
+    size_t i = 0;
+    for (; i + FLOAT_STRIDE <= n; i += FLOAT_STRIDE) {
+        UNROLLED (size_t c = 0; c < 2 * WAYS; c++) {
+            size_t at = i + c * LANES;
+            part[c] = vd_mul_add(vd_widen(x + at), dot ? vd_widen(y + at) : one, part[c]);
+        }
+        UNROLLED (size_t c = 0; c < WAYS; c++) {
+            size_t at = i + c * FLOAT_LANES, xs = dot ? c % 2 : c, ys = 2 + c % 2;
+            square[xs] = vf_mul_add(vf_load(x + at), vf_load(x + at), square[xs]);
+            if (dot) square[ys] = vf_mul_add(vf_load(y + at), vf_load(y + at), square[ys]);
+        }
+    }
+    for (; i < n; i += FLOAT_LANES) {
+        vf a = run_load_f32(x, i, n, 0), b = dot ? run_load_f32(y, i, n, 0) : (vf){0} + 1;
+        part[0] += vf_low(a) * vf_low(b);
+        part[1] += vf_high(a) * vf_high(b);
+        square[0] += a * a;
+        if (dot) square[2] += b * b;
+    }
+    UNROLLED (int c = 1; c < 2 * WAYS; c++)
+        part[0] += part[c];
+    vf first = square[0] + square[1], second = square[2] + square[3];
+    double xx = LANE(vd_total(vf_low(first) + vf_high(first)), 0);
+    double yy = LANE(vd_total(vf_low(second) + vf_high(second)), 0);
+    if (!dot) xx += yy, yy = (double)n;
+    size_t depth = n / FLOAT_STRIDE + 3 * WAYS + 3;
+    *sum =
+        (piece){LANE(vd_total(part[0]), 0), 0, (double)depth * 0x1p-52 * __builtin_sqrt(xx * yy)};
+    return xx > 0x1p-100 && yy > 0x1p-100 && __builtin_isfinite(sum->error);
+}
+
+bool ISA(sb_block_rough_f32)(const float *x, const float *y, size_t n, piece *sum) {
+    return y ? rough_sum(x, y, true, n, sum) : rough_sum(x, NULL, false, n, sum);
+}
+
+INLINE staged stage(double room[2][STAGE], const void *x, const void *y, size_t n, bool f32,
+                    bool dot, bool skip_nan) {
+    vu skipped = vu_set(0);
+    for (size_t i = 0; i < n; i += LANES) {
+        vd a = run_load(x, f32, i, n, 0), b = dot ? run_load(y, f32, i, n, 0) : vd_set(1);
+        if (skip_nan) {
+            vu nan = vd_is_nan(a) | vd_is_nan(b);
+            skipped -= nan;
+            a = vd_select(nan, vd_set(-0.0), a);
+            b = vd_select(nan, vd_set(1), b);
+        }
+        vd_store(room[0] + i, f32 && dot ? a * b : a);
+        if (dot && !f32) vd_store(room[1] + i, b);
+    }
+    EACH_SWAP (d)
+        skipped += vu_swap(skipped, d);
+    return (staged){room[0], dot && !f32 ? room[1] : NULL, n - LANE(skipped, 0)};
+}
+
+staged ISA(sb_block_stage)(double room[2][STAGE], const void *x, const void *y, size_t n, bool f32,
+                           bool skip_nan) {
+    if (!f32 && !skip_nan) return (staged){x, y, n};
+    if (!f32)
+        return y ? stage(room, x, y, n, false, true, true)
+                 : stage(room, x, y, n, false, false, true);
+    return y ? stage(room, x, y, n, true, true, skip_nan)
+             : stage(room, x, y, n, true, false, skip_nan);
+}

@@ -1,0 +1,75 @@
+/* Ways to sum one contiguous block that fits in cache. Each gives up on data that it cannot handle.
+ */
+#ifndef SB_CPU_KERNELS_BLOCKS_H
+#define SB_CPU_KERNELS_BLOCKS_H
+
+#include "arith/presum.h"
+#include "cpu/kernels/kernels.h"
+
+enum {
+    BLOCK = 2048,   /* the most elements in a block */
+    STAGE = 1024,   /* the most in one that is copied first */
+    SHORT_RUN = 128 /* up to here ties are common, and presums are the quickest way */
+};
+
+/* The block's sum is within `error` of hi + lo. hi is -0 if every term is, and only then. */
+typedef struct {
+    double hi, lo, error;
+} piece;
+
+/* The power of two that the last block was split against; the next one tries it first. */
+typedef struct {
+    int exponent;
+    bool known;
+} split_scale;
+
+/* Exact, if the exponents are close together. */
+INLINE bool block_presum_f64(const double *x, size_t n, piece *sum) {
+    presum64 s = presum64_empty(), t = s;
+    size_t i = 0;
+    for (; i + (size_t)2 * LANES <= n; i += (size_t)2 * LANES) {
+        s = presum64_add(s, vd_load(x + i));
+        t = presum64_add(t, vd_load(x + i + LANES));
+    }
+    for (; i < n; i += LANES)
+        s = presum64_add(s, run_load(x, false, i, n, -0.0));
+    s = presum64_total(presum64_merge(s, t));
+    *sum = (piece){LANE(s.head, 0), LANE(s.tail, 0), 0};
+    return presum64_is_exact(s, presum_growth(n));
+}
+
+INLINE bool block_presum_f32(const float *x, size_t n, piece *sum) {
+    presum32 s = presum32_empty(), t = s;
+    size_t i = 0;
+    for (; i + 2 * FLOAT_LANES <= n; i += 2 * FLOAT_LANES) {
+        s = presum32_add(s, vf_load(x + i));
+        t = presum32_add(t, vf_load(x + i + FLOAT_LANES));
+    }
+    for (; i < n; i += FLOAT_LANES)
+        s = presum32_add(s, run_load_f32(x, i, n, -0.0F));
+    s = presum32_total(presum32_merge(s, t));
+    *sum = (piece){LANE(s.low, 0), 0, 0};
+    return presum32_is_exact(s, presum_growth(n));
+}
+
+/* Within about 2^-70 of the largest term, for any finite doubles. With `prove_exact`, the error is
+ * zero if the nonzero terms are within 2^30 of each other. */
+bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale *scale, piece *sum);
+
+/* Within about 2^-70 of the largest product, unless that is zero or near the ends of the range. */
+bool ISA(sb_block_dot)(const double *x, const double *y, size_t n, split_scale *scale, piece *sum);
+
+/* Floats, or their products unless y is NULL, to about 2^-45 of the sum of their sizes. */
+bool ISA(sb_block_rough_f32)(const float *x, const float *y, size_t n, piece *sum);
+
+/* A block as doubles. Products of floats are exact, so they become plain terms. */
+typedef struct {
+    const double *x, *y;
+    size_t terms; /* skipped elements are still there, as -0, but not counted */
+} staged;
+
+/* Copies up to STAGE elements into `room` if they are floats or have NaNs to skip. */
+staged ISA(sb_block_stage)(double room[2][STAGE], const void *x, const void *y, size_t n, bool f32,
+                           bool skip_nan);
+
+#endif

@@ -1,0 +1,172 @@
+/* A reducer for an associative operator on integers, written for the auto-vectoriser.
+ *
+ *   FOLD             its name; the functions here are FOLD_run, FOLD_add, ...
+ *   T                the element type
+ *   ACC              the type of a running result
+ *   IDENTITY, COMBINE(a, b)
+ *   PARAMS           a type, and PARAMS_OF(job) a value of it: `k` below
+ *   TERM(k, x, y)    what an element contributes; y is the second operand if PAIRS is 1
+ *   INITIAL(k, job)  the initial value, as an ACC
+ *   RESULT(k, a)     the bits to store
+ *
+ * and, where they help:
+ *
+ *   PART, PART_TERMS a narrower type in which that many terms can be combined
+ *   SETTLED(a)       true once no more terms can change a result
+ *   RUN              a faster function with the signature of FOLD_run
+ *
+ * It undefines all but T. */
+
+#ifndef PART
+#define PART ACC
+#define PART_TERMS 1024
+#endif
+#ifndef PAIRS
+#define PAIRS 0
+#endif
+#ifndef SETTLED
+#define SETTLED(a) false
+#endif
+#ifndef RUN
+#define RUN PASTE(FOLD, run)
+#endif
+#define AT(i) TERM(k, x[i], (PAIRS ? y : x)[i])
+#define AFTER(p, i) (PAIRS ? (const T *)(p) + (i) : NULL)
+#define STATE(panel) ((ACC *)PANEL_ARRAY(panel, ACC))
+
+static ACC PASTE(FOLD, run)(PARAMS k, const T *x, const T *y, size_t n) {
+    /* Four vectors of running results hide the latency of COMBINE. */
+    enum { WAYS = 4 * (LANES > 1 ? VECTOR_BYTES : 16) / sizeof(PART) };
+    ACC total = IDENTITY;
+    size_t i = 0;
+    (void)k, (void)y;
+    while (n - i >= WAYS && !SETTLED(total)) {
+        PART part[WAYS];
+        for (size_t w = 0; w < WAYS; w++)
+            part[w] = (PART)AT(i + w);
+        size_t end = i + min_size((n - i) / WAYS, PART_TERMS) * WAYS;
+        for (i += WAYS; i < end; i += WAYS) {
+            VECTOR_LOOP (size_t w = 0; w < WAYS; w++)
+                part[w] = (PART)COMBINE(part[w], (PART)AT(i + w));
+        }
+        for (size_t w = 0; w < WAYS; w++)
+            total = (ACC)COMBINE(total, (ACC)part[w]);
+    }
+    if (SETTLED(total)) return total;
+    for (; i < n; i++)
+        total = (ACC)COMBINE(total, (ACC)AT(i));
+    return total;
+}
+
+/* Many columns: four rows at a time, across all of them. */
+static NOINLINE void PASTE(FOLD, across)(ACC *restrict acc, PARAMS k, const T *x, const T *y,
+                                         size_t count, size_t length, ptrdiff_t step) {
+    size_t i = 0;
+    (void)k, (void)y;
+    for (; i + 4 <= length; i += 4) {
+        ptrdiff_t row = (ptrdiff_t)i * step;
+        for (ptrdiff_t j = 0; j < (ptrdiff_t)count; j++) {
+            PART upper = (PART)COMBINE((PART)AT(row + j), (PART)AT(row + step + j));
+            PART lower = (PART)COMBINE((PART)AT(row + 2 * step + j), (PART)AT(row + 3 * step + j));
+            acc[j] = (ACC)COMBINE(acc[j], (ACC)(PART)COMBINE(upper, lower));
+        }
+    }
+    for (; i < length; i++) {
+        ptrdiff_t row = (ptrdiff_t)i * step;
+        for (ptrdiff_t j = 0; j < (ptrdiff_t)count; j++)
+            acc[j] = (ACC)COMBINE(acc[j], (ACC)AT(row + j));
+    }
+}
+
+/* Few columns, or short rows: four results at a time, in scalar registers. */
+static NOINLINE void PASTE(FOLD, by_fours)(ACC *restrict acc, PARAMS k, sb_tile tile) {
+    const T *x = tile.x, *y = tile.y;
+    (void)k, (void)y;
+    for (size_t from = 0; from < tile.length; from += FOLD_BAND) {
+        ptrdiff_t first = (ptrdiff_t)from, end = (ptrdiff_t)min_size(from + FOLD_BAND, tile.length);
+        for (size_t j = 0; j < tile.count; j += 4) {
+            ACC a[4];
+            ptrdiff_t start[4];
+            UNROLLED (size_t c = 0; c < 4; c++) {
+                a[c] = acc[j + c];
+                start[c] = (ptrdiff_t)min_size(j + c, tile.count - 1) * tile.stride;
+            }
+            for (ptrdiff_t i = first; i < end; i++) {
+                UNROLLED (size_t c = 0; c < 4; c++) {
+                    a[c] = (ACC)COMBINE(a[c], (ACC)AT(start[c] + i * tile.step));
+                    KEEP_SCALAR(a[c]);
+                }
+            }
+            UNROLLED (size_t c = 0; c < 4; c++)
+                acc[j + c] = a[c];
+        }
+    }
+}
+
+static void PASTE(FOLD, start)(sb_panel *panel, const sb_job *job, size_t count) {
+    (void)job;
+    for (size_t j = 0; j < count; j += 4) {
+        UNROLLED (size_t c = 0; c < 4; c++)
+            STATE(panel)[j + c] = IDENTITY;
+    }
+}
+
+static void PASTE(FOLD, add)(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
+    ACC *acc = STATE(panel);
+    PARAMS k = PARAMS_OF(job);
+    (void)job;
+    if (tile->step == 1 && (tile->count == 1 || tile->length >= FOLD_LONG_ROW)) {
+        for (size_t j = 0; j < tile->count; j++) {
+            if (SETTLED(acc[j])) continue;
+            ptrdiff_t at = (ptrdiff_t)j * tile->stride;
+            ACC row = RUN(k, (const T *)tile->x + at, AFTER(tile->y, at), tile->length);
+            acc[j] = (ACC)COMBINE(acc[j], row);
+        }
+    } else if (tile->stride == 1 && tile->count >= FOLD_MANY_COLUMNS) {
+        PASTE(FOLD, across)(acc, k, tile->x, tile->y, tile->count, tile->length, tile->step);
+    } else {
+        PASTE(FOLD, by_fours)(acc, k, *tile);
+    }
+}
+
+static void PASTE(FOLD, merge)(sb_panel *panel, const sb_panel *other, size_t from, size_t count) {
+    ACC *acc = STATE(panel);
+    for (size_t j = 0; j < count; j++) {
+        acc[j] = (ACC)COMBINE(acc[j], STATE(other)[from + j]);
+        KEEP_SCALAR(acc[j]);
+    }
+}
+
+static size_t PASTE(FOLD, finish)(sb_panel *panel, const sb_job *job, size_t count, void *out,
+                                  uint16_t *undecided) {
+    ACC *acc = STATE(panel);
+    PARAMS k = PARAMS_OF(job);
+    ACC initial = job->has_initial ? (ACC)INITIAL(k, job) : IDENTITY;
+    (void)k, (void)undecided;
+    for (size_t j = 0; j < count; j++)
+        acc[j] = (ACC)RESULT(k, (ACC)COMBINE(acc[j], initial));
+    sb_resize_integers(out, type_size(job->result), acc, sizeof(ACC), count);
+    return 0;
+}
+
+static const sb_reducer FOLD = {FOLD_WIDTH,         true,
+                                PASTE(FOLD, start), PASTE(FOLD, add),
+                                PASTE(FOLD, merge), PASTE(FOLD, finish)};
+
+#undef AT
+#undef AFTER
+#undef STATE
+#undef FOLD
+#undef ACC
+#undef IDENTITY
+#undef COMBINE
+#undef PARAMS
+#undef PARAMS_OF
+#undef TERM
+#undef PAIRS
+#undef INITIAL
+#undef RESULT
+#undef PART
+#undef PART_TERMS
+#undef SETTLED
+#undef RUN

@@ -1,0 +1,74 @@
+/* Sum, dot and product of one integer type T, named SUFFIX, modulo 2^64; and its exact sum and dot.
+ * TOTAL is the 64-bit type of T's signedness. SUM_PART and DOT_PART, where defined, are narrower
+ * types that hold 128 terms. */
+
+#define FOLD PASTE(sum, SUFFIX)
+#ifdef SUM_PART
+#define PART SUM_PART
+#define PART_TERMS 128
+#endif
+#define IDENTITY 0
+#define COMBINE(a, b) ((a) + (b))
+#define TERM(k, x, y) (x)
+#include "cpu/kernels/wrapping.inc"
+
+#define FOLD PASTE(dot, SUFFIX)
+#ifdef DOT_PART
+#define PART DOT_PART
+#define PART_TERMS 128
+#endif
+#define PAIRS 1
+#define IDENTITY 0
+#define COMBINE(a, b) ((a) + (b))
+#define TERM(k, x, y) PRODUCT(x, y)
+#include "cpu/kernels/wrapping.inc"
+
+#define FOLD PASTE(product, SUFFIX)
+#define IDENTITY 1
+#define COMBINE(a, b) ((a) * (b))
+#define TERM(k, x, y) (x)
+#include "cpu/kernels/wrapping.inc"
+
+/* Terms of 64 bits: their wrapped sum, and the sum of their upper halves, fix the exact sum. */
+INLINE int128 PASTE(exact_sum, SUFFIX)(const T *x, const T *y, bool dot, size_t n) {
+    uint64_t offset = (TOTAL)-1 > 0 ? 0 : F64_SIGN, wrapped = 0, upper = 0;
+    for (size_t i = 0; i < n; i++) {
+        uint64_t term = (dot ? (uint64_t)PRODUCT(x[i], y[i]) : (uint64_t)x[i]) ^ offset;
+        wrapped += term;
+        upper += term >> 32;
+    }
+    return ((int128)upper << 32) + (wrapped - (upper << 32)) - (int128)offset * n;
+}
+
+void ISA(PASTE(sb_exact_add, SUFFIX))(sb_acc *acc, const void *xs, const void *ys, size_t length,
+                                      bool skip_nan) {
+    (void)skip_nan;
+    acc->count += length;
+    for (size_t done = 0; done < length; done += EXACT_CHUNK) {
+        size_t n = min_size(EXACT_CHUNK, length - done);
+        const T *x = (const T *)xs + done, *y = ys ? (const T *)ys + done : NULL;
+        int128 low = 0, high = 0;
+        if (!y && sizeof(T) <= 4) {
+            low = (TOTAL)PASTE(PASTE(sum, SUFFIX), run)(0, x, y, n);
+        } else if (!y) {
+            low = PASTE(exact_sum, SUFFIX)(x, y, false, n);
+        } else if (sizeof(T) <= 2) {
+            low = (TOTAL)PASTE(PASTE(dot, SUFFIX), run)(0, x, y, n);
+        } else if (sizeof(T) == 4) {
+            low = PASTE(exact_sum, SUFFIX)(x, y, true, n);
+        } else {
+            for (size_t i = 0; i < n; i++) {
+                uint128 product = (uint128)(int128)x[i] * (uint128)(int128)y[i];
+                low += (uint64_t)product;
+                high += (TOTAL)(uint64_t)(product >> 64);
+            }
+        }
+        deposit_integer(acc, low, 0);
+        deposit_integer(acc, high, 64);
+    }
+}
+
+#undef T
+#undef SUFFIX
+#undef SUM_PART
+#undef DOT_PART

@@ -1,0 +1,55 @@
+/* The parts of one instruction set's kernels. Each file here is compiled once for each set. */
+#ifndef SB_CPU_KERNELS_KERNELS_H
+#define SB_CPU_KERNELS_KERNELS_H
+
+#include "cpu/reducer.h"
+#include "lanes/lanes.h"
+
+extern const sb_reducer ISA(sb_sum_estimate), ISA(sb_product_estimate);
+extern const sb_reducer *const ISA(sb_wrapped_sum)[], *const ISA(sb_wrapped_dot)[];
+extern const sb_reducer *const ISA(sb_wrapped_product)[];
+extern const sb_reducer *const ISA(sb_bit_or)[], *const ISA(sb_bit_xor)[], *const ISA(sb_test)[];
+extern const sb_reducer *const ISA(sb_minimum)[], *const ISA(sb_argmin)[];
+
+#define SB_DECLARE(t, ...) sb_exact_adder ISA(sb_exact_add_##t);
+SB_TYPES(SB_DECLARE)
+#undef SB_DECLARE
+
+/* Element i of an array of floats or doubles that may be NULL. */
+INLINE const void *float_at(const void *p, bool f32, ptrdiff_t i) {
+    return p ? (const char *)p + i * (f32 ? 4 : 8) : NULL;
+}
+
+/* Elements i onwards of n, with `fill` in the lanes past the end. */
+INLINE vd run_load(const void *p, bool f32, size_t i, size_t n, double fill) {
+    if (LIKELY(i + LANES <= n)) {
+        return f32 ? vd_widen((const float *)p + i) : vd_load((const double *)p + i);
+    }
+    return f32 ? vf_low(vf_load_first((const float *)p + i, n - i, (float)fill))
+               : vd_load_first((const double *)p + i, n - i, fill);
+}
+
+INLINE vf run_load_f32(const float *p, size_t i, size_t n, float fill) {
+    return LIKELY(i + FLOAT_LANES <= n) ? vf_load(p + i) : vf_load_first(p + i, n - i, fill);
+}
+
+/* Term i of the results from `first` on, one a lane. Lanes past the last result hold something
+ * harmless. */
+INLINE vd tile_load(const sb_tile *tile, const void *base, bool f32, size_t first, size_t i) {
+    const void *p = (const char *)base + (ptrdiff_t)i * tile->step * (f32 ? 4 : 8);
+    if (tile->stride == 1) return run_load(p, f32, first, tile->count, 1);
+    vd v = vd_set(0);
+    UNROLLED (size_t j = 0; j < LANES; j++) {
+        ptrdiff_t at = (ptrdiff_t)min_size(first + j, tile->count - 1) * tile->stride;
+        LANE(v, j) = f32 ? ((const float *)p)[at] : ((const double *)p)[at];
+    }
+    return v;
+}
+
+/* How many terms of a tile of columns to take before moving across to the next few results: few
+ * enough that the rows in use stay in cache, and that the prefetcher can follow them. */
+INLINE size_t band_height(const sb_tile *tile, size_t element_size) {
+    return max_size(8, min_size(64, 4096 / (tile->count * element_size)));
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* One instruction set's table of kernels. */
+#include "cpu/kernels/kernels.h"
+
+#define QUOTE_(name) #name
+#define QUOTE(name) QUOTE_(name)
+#define ADDER(t, T, id, ...) [id] = ISA(sb_exact_add_##t),
+
+static sb_exact_adder *const exact_add[] = {SB_TYPES(ADDER)};
+
+const sb_kernels ISA(sb_kernels) = {
+    .name = QUOTE(LANES_NAME),
+    .sum_estimate = &ISA(sb_sum_estimate),
+    .product_estimate = &ISA(sb_product_estimate),
+    .wrapped_sum = ISA(sb_wrapped_sum),
+    .wrapped_dot = ISA(sb_wrapped_dot),
+    .wrapped_product = ISA(sb_wrapped_product),
+    .bit_or = ISA(sb_bit_or),
+    .bit_xor = ISA(sb_bit_xor),
+    .test = ISA(sb_test),
+    .minimum = ISA(sb_minimum),
+    .argmin = ISA(sb_argmin),
+    .exact_add = exact_add,
+};

@@ -1,0 +1,24 @@
+/* Copies between the caller's layout and the dense one that kernels read and write. */
+#ifndef SB_CPU_PACK_H
+#define SB_CPU_PACK_H
+
+#include "base/types.h"
+
+typedef struct {
+    sb_type type;
+    bool swap;       /* reverse the bytes of each element */
+    bool to_doubles; /* convert integers */
+} sb_packing;
+
+/* Copies `rows` rows of `n` elements, which are `row_stride` and `step` elements apart at `from`,
+ * to rows that start `to_stride` elements apart. False if some integer may not be a double. */
+bool sb_pack(void *to, size_t to_stride, const void *from, size_t rows, ptrdiff_t row_stride,
+             size_t n, ptrdiff_t step, sb_packing how);
+
+/* Copies n dense elements to places `step` elements apart. */
+void sb_unpack(void *to, ptrdiff_t step, const void *from, size_t n, size_t size);
+
+/* Copies n integers, cutting them down or padding them with zeros. */
+void sb_resize_integers(void *to, size_t to_size, const void *from, size_t from_size, size_t n);
+
+#endif

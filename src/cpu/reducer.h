@@ -1,0 +1,83 @@
+/* What the engine (reduce.c) and the kernels (kernels/) agree on.
+ *
+ * The engine cuts a reduction into panels of results. For each it calls `start`, then `add` on
+ * tiles of the input, `merge` where threads shared the work, and `finish`. A reducer that only
+ * estimates may leave results undecided; the engine gives those to a slower one. */
+#ifndef SB_CPU_REDUCER_H
+#define SB_CPU_REDUCER_H
+
+#include "base/plan.h"
+#include "samebits/acc.h"
+#include "samebits/product.h"
+
+/* Term i of result j is x[j * stride + i * step]. Either step is 1 or, for reducers that take
+ * columns, stride is 1. The elements are aligned and in the host's byte order. */
+typedef struct {
+    const void *x, *y;
+    size_t count, length; /* results, and terms for each; neither is 0 */
+    ptrdiff_t stride, step;
+    int64_t index, index_step; /* argmin, argmax: term i has the index `index + i * index_step` */
+} sb_tile;
+
+enum {
+    FOLD_WIDTH = 2048,
+    ARG_WIDTH = 1024,
+    LANES_WIDTH = 512,
+    LANES_ROOM = LANES_WIDTH + 16, /* kernels work on whole vectors, past the last result */
+    EXACT_WIDTH = 16
+};
+
+/* The state of a panel of results. */
+typedef union {
+    _Alignas(64) uint8_t u8[FOLD_WIDTH];
+    uint16_t u16[FOLD_WIDTH];
+    uint32_t u32[FOLD_WIDTH];
+    uint64_t u64[FOLD_WIDTH];
+    struct {
+        int64_t key[ARG_WIDTH], index[ARG_WIDTH];
+    } arg;
+    struct {
+        double hi[LANES_ROOM], lo[LANES_ROOM], error[LANES_ROOM];
+        double special[LANES_ROOM]; /* the sum of the terms that are not finite */
+        double count[LANES_ROOM];
+    } sum;
+    struct {
+        double hi[LANES_ROOM], lo[LANES_ROOM];
+        uint64_t exponent[LANES_ROOM], sign[LANES_ROOM], specials[LANES_ROOM];
+    } scaled;
+    sb_acc acc[EXACT_WIDTH];
+    sb_product product[EXACT_WIDTH];
+    sb_product_head big;
+} sb_panel;
+
+typedef struct {
+    size_t width; /* the most results in a panel */
+    bool takes_columns;
+    void (*start)(sb_panel *panel, const sb_job *job, size_t count);
+    void (*add)(sb_panel *panel, const sb_job *job, const sb_tile *tile);
+    /* Merges results `from` onwards of `other` into the first `count` of `panel`. NULL if the
+     * work cannot be shared. */
+    void (*merge)(sb_panel *panel, const sb_panel *other, size_t from, size_t count);
+    /* Takes in the initial value, and stores `count` results densely at `out`, which need not be
+     * aligned. Lists the undecided ones in rising order, and returns how many there are. */
+    size_t (*finish)(sb_panel *panel, const sb_job *job, size_t count, void *out,
+                     uint16_t *undecided);
+} sb_reducer;
+
+/* Adds n contiguous elements, or products unless y is NULL, to an accumulator. */
+typedef void sb_exact_adder(sb_acc *acc, const void *x, const void *y, size_t n, bool skip_nan);
+
+/* Everything that is compiled once for each instruction set, by element type. */
+typedef struct {
+    const char *name;
+    const sb_reducer *sum_estimate, *product_estimate; /* for f32 and f64 */
+    const sb_reducer *const *wrapped_sum, *const *wrapped_dot, *const *wrapped_product;
+    const sb_reducer *const *bit_or, *const *bit_xor, *const *test;
+    const sb_reducer *const *minimum, *const *argmin;
+    sb_exact_adder *const *exact_add;
+} sb_kernels;
+
+/* The reducers that are the same on every instruction set. */
+extern const sb_reducer sb_exact_sum, sb_wide_product, sb_big_product;
+
+#endif

@@ -1,0 +1,135 @@
+/* Lane vectors for the target that this file is being compiled for.
+ *
+ *   vd  LANES doubles          vu  LANES uint64_t          vi  LANES int64_t
+ *   vf  2 * LANES floats       vw  2 * LANES uint32_t
+ *
+ * C's operators work on all of them. A target header adds what operators cannot say:
+ *
+ *   vd_fma, vf_fma              only where LANES_FMA is 1
+ *   vd_min, vf_min              a < b ? a : b, for operands that are not NaN
+ *   vw_min, vw_max              unsigned, on 32-bit lanes
+ *   vu_any                      whether any bit is set
+ *   vd_load_first, vf_load_first    the first k lanes from memory, and `fill` in the others
+ *   vd_widen, vf_low, vf_high   LANES floats as doubles: from memory, or half of a vf
+ *   vd_narrow                   stores LANES doubles as floats
+ *   vd_load_pairs, vf_load_quads    2 or 4 columns of rows that lie `stride` apart, a row a lane
+ *   vu_swap                     exchanges lanes that are `distance` apart, a power of two */
+#ifndef SB_LANES_LANES_H
+#define SB_LANES_LANES_H
+
+#include "base/compiler.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(SB_ISA_AVX512)
+#include "lanes/avx512.h"
+#elif defined(SB_ISA_AVX2)
+#include "lanes/avx2.h"
+#elif defined(SB_ISA_NEON)
+#include "lanes/neon.h"
+#else
+#include "lanes/scalar.h"
+#endif
+
+/* The name under which this target's copy of something is linked. */
+#define ISA(name) PASTE(name, LANES_NAME)
+
+#define VECTOR_BYTES (sizeof(vd))
+#define FLOAT_LANES ((size_t)2 * LANES)
+
+INLINE vu vu_set(uint64_t x) {
+    return (vu){0} + x;
+}
+
+INLINE vd vd_set(double x) {
+    return x - (vd){0};
+}
+
+INLINE vd vd_load(const void *p) {
+    vd v;
+    memcpy(&v, p, sizeof v);
+    return v;
+}
+
+INLINE vu vu_load(const void *p) {
+    return vd_bits(vd_load(p));
+}
+
+INLINE vf vf_load(const void *p) {
+    vf v;
+    memcpy(&v, p, sizeof v);
+    return v;
+}
+
+INLINE void vd_store(void *p, vd v) {
+    memcpy(p, &v, sizeof v);
+}
+
+INLINE void vu_store(void *p, vu v) {
+    memcpy(p, &v, sizeof v);
+}
+
+/* Masks are vu, with all ones in the lanes where MASK(comparison) holds. */
+INLINE vu vu_select(vu mask, vu yes, vu no) {
+    return (yes & mask) | (no & ~mask);
+}
+
+INLINE vd vd_select(vu mask, vd yes, vd no) {
+    return vd_from_bits(vu_select(mask, vd_bits(yes), vd_bits(no)));
+}
+
+INLINE vd vd_abs(vd x) {
+    return vd_from_bits(vd_bits(x) & (UINT64_MAX >> 1));
+}
+
+/* Maximum and minimum in which only the upper 32 bits of each lane mean anything. They are as good
+ * for comparing exponents, and cheaper than 64-bit ones. */
+INLINE vu vu_max_upper(vu a, vu b) {
+    return (vu)vw_max((vw)a, (vw)b);
+}
+
+INLINE vu vu_min_upper(vu a, vu b) {
+    return (vu)vw_min((vw)a, (vw)b);
+}
+
+/* a * b + c, fused or not: for use where the product is exact, or its rounding is accounted for. */
+INLINE vd vd_mul_add(vd a, vd b, vd c) {
+#if LANES_FMA
+    return vd_fma(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+INLINE vf vf_mul_add(vf a, vf b, vf c) {
+#if LANES_FMA
+    return vf_fma(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+/* A 1 that the compiler cannot fold away. Adding by vd_mul_add with it uses the multipliers, which
+ * on some CPUs are units of their own that would stand idle. */
+INLINE vd vd_hidden_one(void) {
+    volatile double one = 1;
+    return vd_set(LANES_FMA ? one : 1);
+}
+
+INLINE vd vd_swap(vd v, int distance) {
+    return vd_from_bits(vu_swap(vd_bits(v), distance));
+}
+
+/* Runs its body once for each step of a tree that brings all lanes together. */
+#define EACH_SWAP(distance) UNROLLED (int distance = LANES / 2; distance > 0; distance /= 2)
+
+/* The sum of the lanes, in every lane. */
+INLINE vd vd_total(vd v) {
+    EACH_SWAP (distance)
+        v += vd_swap(v, distance);
+    return v;
+}
+
+#endif

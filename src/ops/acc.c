@@ -1,0 +1,73 @@
+/* The public face of the accumulator. */
+#include "arith/digits.h"
+#include "base/error.h"
+#include "cpu/reduce.h"
+#include "ops/plan.h"
+
+void sb_acc_init(sb_acc *acc) {
+    memset(acc, 0, sizeof *acc);
+}
+
+void sb_acc_add(sb_acc *acc, double x) {
+    digits_add(acc, number_of(SB_F64, f64_bits(x)));
+}
+
+void sb_acc_add_product(sb_acc *acc, double x, double y) {
+    digits_add_product(acc, number_of(SB_F64, f64_bits(x)), number_of(SB_F64, f64_bits(y)));
+}
+
+void sb_acc_merge(sb_acc *acc, const sb_acc *other) {
+    if (!digits_merge(acc, other))
+        sb_record_error("an accumulator cannot hold 2^63 terms, and is now NaN");
+}
+
+static void add_array(sb_acc *acc, sb_type type, const void *x, const void *y, size_t n) {
+    sb_plan plan;
+    plan_for_array(&plan, (sb_job){.op = SB_SUM, .input = type, .length = n}, x, y, NULL);
+    sb_cpu_accumulate(&plan, acc);
+}
+
+#define DEFINE(t, T, id, ...)                                                \
+    void sb_acc_add_array_##t(sb_acc *acc, const T *x, size_t n) {           \
+        add_array(acc, id, x, NULL, n);                                      \
+    }                                                                        \
+    void sb_acc_add_dot_##t(sb_acc *acc, const T *x, const T *y, size_t n) { \
+        add_array(acc, id, x, y, n);                                         \
+    }
+SB_TYPES(DEFINE)
+
+sb_status sb_acc_add_view(sb_acc *acc, const sb_view *x, const sb_view *y, bool skip_nan) {
+    sb_plan plan;
+    TRY(sb_plan_whole(&plan, SB_SUM, x, y, skip_nan));
+    sb_cpu_accumulate(&plan, acc);
+    return SB_OK;
+}
+
+double sb_acc_round_f64(const sb_acc *acc) {
+    return f64_from_bits(digits_round(acc, SB_F64, false));
+}
+
+float sb_acc_round_f32(const sb_acc *acc) {
+    return f32_from_bits(digits_round(acc, SB_F32, false));
+}
+
+double sb_acc_mean_f64(const sb_acc *acc) {
+    return f64_from_bits(digits_round(acc, SB_F64, true));
+}
+
+float sb_acc_mean_f32(const sb_acc *acc) {
+    return f32_from_bits(digits_round(acc, SB_F32, true));
+}
+
+uint64_t sb_acc_wrap_u64(const sb_acc *acc) {
+    if (acc->specials) return 0;
+    magnitude m;
+    magnitude_of(&m, acc);
+    uint64_t whole =
+        magnitude_digit(&m, DIGIT_OF_ONE + 1) << 32 | magnitude_digit(&m, DIGIT_OF_ONE);
+    return m.negative ? -whole - (m.low < DIGIT_OF_ONE) : whole;
+}
+
+uint64_t sb_acc_count(const sb_acc *acc) {
+    return acc->count;
+}
