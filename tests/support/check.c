@@ -1,0 +1,199 @@
+#include "check.h"
+
+#include "cpu/threads.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static size_t from_environment(const char *name, size_t otherwise) {
+    const char *text = getenv(name);
+    return text ? strtoul(text, NULL, 10) : otherwise;
+}
+
+int start_test(void **state) {
+    static size_t usual_grain;
+    if (!usual_grain) usual_grain = sb_thread_grain;
+    sb_thread_grain = usual_grain;
+    uint64_t seed = from_environment("SAMEBITS_TEST_SEED", 0);
+    for (const char *name = *state; *name; name++)
+        seed = seed * 131 + (unsigned char)*name;
+    random_seed(seed);
+    return sb_set_threads(0) != SB_OK || sb_set_isa(NULL) != SB_OK;
+}
+
+size_t scaled(size_t usual) {
+    return (usual * from_environment("SAMEBITS_TEST_PERCENT", 100) + 99) / 100;
+}
+
+bool next_isa(int *k) {
+    static const char *const names[] = {"scalar", "avx2", "avx512", "neon"};
+    while (++*k < (int)COUNT(names)) {
+        if (sb_set_isa(names[*k]) == SB_OK) return true;
+    }
+    return false;
+}
+
+void force_threads(int threads) {
+    sb_thread_grain = 1;
+    assert_ok(sb_set_threads(threads));
+}
+
+fenced fenced_new(size_t bytes, bool flush_with_end) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), room = (bytes + page - 1) / page * page;
+    char *map =
+        mmap(NULL, room + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    assert_true(map != MAP_FAILED);
+    assert_int_equal(room ? mprotect(map + page, room, PROT_READ | PROT_WRITE) : 0, 0);
+    return (fenced){map + page + (flush_with_end ? room - bytes : 0), map, room + 2 * page};
+}
+
+void fenced_free(fenced memory) {
+    munmap(memory.map, memory.map_bytes);
+}
+
+bool op_takes(sb_op op, sb_type type) {
+    return !is_float(type) || (op != SB_AND && op != SB_OR && op != SB_XOR);
+}
+
+question random_question(sb_op op, sb_type input, size_t length, uint64_t *initial) {
+    question q = {op, input, sb_op_result_type(op, input), {.skip_nan = random_below(3) == 0}};
+    sb_type integer = (sb_type)random_below(SB_F32), floating = random_below(2) ? SB_F32 : SB_F64;
+    bool total = op == SB_SUM || op == SB_PROD || op == SB_DOT,
+         index = op == SB_ARGMIN || op == SB_ARGMAX;
+    if (random_below(2)) {
+        if (op == SB_MEAN || total) q.result = floating;
+        if (total && !is_float(input) && random_below(2)) q.result = integer;
+        if (op == SB_ALL || op == SB_ANY || (index && length <= 128)) q.result = integer;
+    }
+    if (!index && random_below(3) == 0) {
+        union {
+            float f32;
+            double f64;
+        } value;
+        data_fill(&value, q.result, 1, (data_kind)random_below(DATA_KIND_COUNT));
+        *initial = load_bits(&value, q.result);
+        q.options.initial = initial;
+    }
+    return q;
+}
+
+/* The address of element `flat`, in C order, of the axes in `axes`, counted from `base`. */
+static char *address(const sb_view *view, char *base, sb_axes axes, size_t flat) {
+    for (int d = view->ndim - 1; d >= 0; d--) {
+        if (!(axes & SB_AXIS(d))) continue;
+        base += (ptrdiff_t)(flat % view->shape[d]) * view->strides[d] *
+                (ptrdiff_t)sb_type_size(view->type);
+        flat /= view->shape[d];
+    }
+    return base;
+}
+
+static size_t elements(const sb_view *view, sb_axes axes) {
+    size_t n = 1;
+    for (int d = 0; d < view->ndim; d++)
+        n *= axes & SB_AXIS(d) ? view->shape[d] : 1;
+    return n;
+}
+
+static void gather(uint64_t *terms, const sb_view *view, sb_axes axes, size_t result) {
+    char *first = address(view, view->data, ~axes, result);
+    for (size_t i = 0, n = elements(view, axes); i < n; i++) {
+        terms[i] = load_bits(address(view, first, axes, i), view->type);
+        if (view->byte_swapped)
+            terms[i] = __builtin_bswap64(terms[i]) >> (64 - 8 * sb_type_size(view->type));
+    }
+}
+
+static uint64_t *oracle_views(question q, const sb_view *x, const sb_view *y, sb_axes axes) {
+    size_t results = elements(x, ~axes), n = elements(x, axes);
+    uint64_t *answers = calloc(results + 2 * n + 1, sizeof *answers), *terms = answers + results;
+    for (size_t j = 0; j < results; j++) {
+        gather(terms, x, axes, j);
+        if (q.op == SB_DOT) gather(terms + n, y, axes, j);
+        answers[j] = oracle(q, terms, terms + n, n);
+    }
+    return answers;
+}
+
+uint64_t oracle_array(question q, const void *x, const void *y, size_t n) {
+    sb_view xs = sb_view_vector(x, q.input, n), ys = sb_view_vector(y, q.input, n);
+    uint64_t *answers = oracle_views(q, &xs, &ys, SB_ALL_AXES), answer = answers[0];
+    free(answers);
+    return answer;
+}
+
+static void describe(question q, const sb_view *x, sb_axes axes) {
+    print_error("%s of %s to %s on %s, %d threads, skip %d, initial %d, axes %" PRIx64
+                ", shape/strides",
+                sb_op_name(q.op), sb_type_name(q.input), sb_type_name(q.result), sb_isa(),
+                sb_threads(), q.options.skip_nan, q.options.initial != NULL, axes);
+    for (int d = 0; d < x->ndim; d++)
+        print_error(" %zu/%td", x->shape[d], x->strides[d]);
+    print_error("\n");
+}
+
+void check_views(question q, const sb_view *x, const sb_view *y, sb_axes axes, const sb_view *out) {
+    size_t results = elements(x, ~axes), n = elements(x, axes);
+    uint64_t *answers = oracle_views(q, x, y, axes), ones = UINT64_MAX;
+    bool index = q.op == SB_ARGMIN || q.op == SB_ARGMAX, no_index = index && n == 0;
+    for (size_t j = 0; j < results; j++)
+        no_index |= index && answers[j] == load_bits(&ones, q.result);
+    EACH_ISA {
+        for (size_t j = 0; j < results; j++)
+            store_bits(address(out, out->data, SB_ALL_AXES, j), q.result, ~answers[j]);
+        sb_status status = q.op == SB_DOT ? sb_reduce_dot(NULL, x, y, axes, out, &q.options)
+                                          : sb_reduce(NULL, q.op, x, axes, out, &q.options);
+        if (status != (no_index ? SB_ERR_EMPTY : SB_OK)) {
+            describe(q, x, axes);
+            fail_msg("status %d: %s", status, sb_last_error());
+        }
+        for (size_t j = 0; j < results && !(index && n == 0); j++) {
+            uint64_t got = load_bits(address(out, out->data, SB_ALL_AXES, j), q.result);
+            if (got == answers[j]) continue;
+            describe(q, x, axes);
+            fail_msg("result %zu is %" PRIx64 ", not %" PRIx64, j, got, answers[j]);
+        }
+    }
+    free(answers);
+}
+
+#define RETURN(Result, call)                   \
+    {                                          \
+        Result result = call;                  \
+        uint64_t bits = 0;                     \
+        memcpy(&bits, &result, sizeof result); \
+        return bits;                           \
+    }
+
+#define BITWISE(t, T, id, ...)                                         \
+    if (type == id && op == SB_AND) RETURN(T, sb_and((const T *)x, n)) \
+    if (type == id && op == SB_OR) RETURN(T, sb_or((const T *)x, n))   \
+    if (type == id && op == SB_XOR) RETURN(T, sb_xor((const T *)x, n))
+
+#define OTHERS(t, T, id, Total, Mean)                            \
+    if (type == id) {                                            \
+        const T *p = x;                                          \
+        if (op == SB_SUM) RETURN(Total, sb_sum(p, n))            \
+        if (op == SB_PROD) RETURN(Total, sb_prod(p, n))          \
+        if (op == SB_DOT) RETURN(Total, sb_dot(p, y, n))         \
+        if (op == SB_MEAN) RETURN(Mean, sb_mean(p, n))           \
+        if (op == SB_MIN) RETURN(T, sb_min(p, n))                \
+        if (op == SB_MAX) RETURN(T, sb_max(p, n))                \
+        if (op == SB_ARGMIN) RETURN(int64_t, sb_argmin(p, n))    \
+        if (op == SB_ARGMAX) RETURN(int64_t, sb_argmax(p, n))    \
+        RETURN(bool, op == SB_ALL ? sb_all(p, n) : sb_any(p, n)) \
+    }
+
+uint64_t host_call(sb_op op, sb_type type, const void *x, const void *y, size_t n) {
+    SB_INTEGER_TYPES(BITWISE)
+    SB_TYPES(OTHERS)
+    return 0;
+}
+
+void check_refusal(sb_status got, sb_status status, const char *words) {
+    assert_int_equal(got, status);
+    if (!strstr(sb_last_error(), words)) fail_msg("\"%s\" lacks \"%s\"", sb_last_error(), words);
+}
