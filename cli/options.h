@@ -1,0 +1,32 @@
+/* The command line. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "read/source.h"
+#include "read/table_options.h"
+
+/* dot has two operands, and every other reduction one. */
+enum { MAX_OPERANDS = 2 };
+
+typedef struct options {
+    sb_op op;
+    const char *files[MAX_OPERANDS];
+    size_t file_count;
+    const char *columns[MAX_OPERANDS];
+    size_t column_count;
+    int axes[SB_MAX_DIMS]; /* as given, so perhaps negative */
+    size_t axis_count;
+    const char *initial; /* or NULL */
+    bool has_result;
+    sb_type result;
+    bool skip_nan, hex;
+    source_options source;
+    table_options table; /* only what says how tables are written */
+} options;
+
+/* Also applies --threads. Returns false when --help or --version has been answered. */
+bool options_parse(options *o, int argc, char **argv);
+/* The --axis options as a set, for an array of `ndim` dimensions; all of them if none was given. */
+sb_axes options_axes(const options *o, int ndim);
+
+#endif

@@ -1,0 +1,106 @@
+#include "read/columns.h"
+
+#include "message.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { NAMES_LISTED = 20 };
+
+typedef struct column_list {
+    char text[(NAMES_LISTED + 1) * sizeof(quoted)];
+} column_list;
+
+static quoted quote_name(const table *t, size_t column) {
+    return quote(t->heading.names[column].text, t->heading.names[column].length);
+}
+
+static column_list list_columns(const table *t) {
+    column_list list;
+    char *p = list.text;
+    size_t count = t->heading.columns;
+    if (!t->heading.names || t->heading.name_count < count) {
+        sprintf(p, "the columns have no names, and are numbered 1 to %zu", count);
+        return list;
+    }
+    p = stpcpy(p, "the columns are");
+    for (size_t k = 0; k < count && k < NAMES_LISTED; k++)
+        p += sprintf(p, "%s %zu %s", k > 0 ? "," : "", k + 1, quote_name(t, k).text);
+    if (count > NAMES_LISTED) sprintf(p, " and %zu more", count - NAMES_LISTED);
+    return list;
+}
+
+static bool find_name(const table *t, const char *name, bool (*matches)(cell, const char *),
+                      size_t *column) {
+    bool found = false;
+    for (size_t k = 0; k < t->heading.name_count && k < t->width; k++) {
+        if (!matches(t->heading.names[k], name)) continue;
+        if (found) {
+            fail("%s: columns %zu and %zu are both named %s; choose one by number",
+                 t->records.in->name, *column + 1, k + 1, quote_string(name).text);
+        }
+        found = true;
+        *column = k;
+    }
+    return found;
+}
+
+static bool is_at_end(const table *t) {
+    return t->records.in->ended && input_available(t->records.in) == 0;
+}
+
+size_t column_find(const table *t, const char *choice) {
+    size_t column = 0;
+    if (parse_count(choice, &column) && column >= 1 && column <= t->width) return column - 1;
+    if (find_name(t, choice, cell_equals, &column)) return column;
+    if (find_name(t, choice, cell_equals_any_case, &column)) return column;
+    fail("%s: there is no column %s; %s", t->records.in->name, quote_string(choice).text,
+         !t->heading.names && is_at_end(t) ? "the file is empty" : list_columns(t).text);
+}
+
+void column_fail(const table *t, size_t column, const char *problem, const char *fix) {
+    const records *r = &t->records;
+    cell c = r->cells[column];
+    char name[sizeof(quoted) + 4] = "";
+    if (t->heading.names && column < t->heading.name_count) {
+        sprintf(name, " (%s)", quote_name(t, column).text);
+    }
+    fail("%s: line %zu, column %zu%s: %s %s; %s", r->in->name, r->line, column + 1, name,
+         c.length > 0 ? quote(c.text, c.length).text : "the cell", problem, fix);
+}
+
+static void check_marks(const table *t, size_t column) {
+    cell c = t->records.cells[column];
+    dialect d = t->records.dialect;
+    bool other_mark = cell_classify(c) == CELL_NUMBER;
+    if (d.decimal == ',' && other_mark) {
+        column_fail(t, column, "has a point, where the table has decimal commas",
+                    "write every number one way, without thousands separators (see --decimal)");
+    }
+    const char *as_decimal = d.delimiter == ',' ? "give --decimal , --delimiter , for decimal "
+                                                  "commas, or remove thousands separators"
+                                                : "give --decimal , for decimal commas, or "
+                                                  "remove thousands separators";
+    if (other_mark) column_fail(t, column, "is ambiguous", as_decimal);
+    if (cell_has_thousands_commas(c)) {
+        column_fail(t, column, "is not a number", "remove the thousands separators");
+    }
+}
+
+void column_fail_not_number(const table *t, size_t column) {
+    check_marks(t, column);
+    cell_kind kind = cell_classify(t->records.cells[column]);
+    char fix[sizeof(column_list) + 128] =
+        "write it plainly, like -1234.5, without units or thousands separators";
+    if (kind == CELL_MISSING) {
+        snprintf(fix, sizeof fix, "write a missing value as nan or nothing, and give --skip-nan");
+    } else if (t->rows == 0 && kind == CELL_WORD && !t->heading.names && is_at_end(t) &&
+               t->options.header == HEADER_UNKNOWN) {
+        snprintf(fix, sizeof fix, "if this is the header of a table with no rows, give --header");
+    } else if (t->rows == 0 && t->options.column_count == 0 && t->width > 1) {
+        snprintf(fix, sizeof fix, "choose a column with --column: %s", list_columns(t).text);
+    } else if (t->rows == 0 && kind == CELL_WORD) {
+        snprintf(fix, sizeof fix, "mend it or, if the rows start further down, see --skip-lines");
+    }
+    column_fail(t, column, "is not a number", fix);
+}

@@ -1,0 +1,82 @@
+#include "reduce/reduction.h"
+
+#include "message.h"
+#include "read/cell.h"
+
+static op_family family_of(sb_op op) {
+    switch (op) {
+    case SB_MEAN: return FAMILY_MEAN;
+    case SB_MIN:
+    case SB_MAX: return FAMILY_EXTREME;
+    case SB_ARGMIN:
+    case SB_ARGMAX: return FAMILY_INDEX;
+    case SB_AND:
+    case SB_OR:
+    case SB_XOR: return FAMILY_BITWISE;
+    case SB_ALL:
+    case SB_ANY: return FAMILY_LOGICAL;
+    default: return FAMILY_TOTAL;
+    }
+}
+
+sb_status reduction_run(const reduction *r, const sb_view *x, const sb_view *y, sb_axes axes,
+                        const sb_view *out) {
+    element initial = number_store(r->initial, out->type);
+    sb_reduce_options extras = {.initial = r->has_initial ? &initial : NULL,
+                                .skip_nan = r->skip_nan};
+    return r->op == SB_DOT ? sb_reduce_dot(NULL, x, y, axes, out, &extras)
+                           : sb_reduce(NULL, r->op, x, axes, out, &extras);
+}
+
+void reduction_fail_empty(const reduction *r) {
+    fail("%s has no answer, since there are no elements%s", sb_op_name(r->op),
+         r->skip_nan ? " but NaNs" : "");
+}
+
+/* A trial on one element keeps the rules about types in the library alone. */
+static void check_types(const reduction *r) {
+    element zero = {.u64 = 0}, result = zero;
+    sb_view x = sb_view_vector(&zero, r->input, 1), out = sb_view_scalar(&result, r->result);
+    require_ok(reduction_run(r, &x, &x, SB_ALL_AXES, &out));
+}
+
+static void set_initial(reduction *r, const char *text) {
+    cell c = cell_from_string(text);
+    if (cell_parse(c, '.', &r->initial) != PARSE_OK) {
+        fail("--initial takes a number that a double can hold, not %s", quote_string(text).text);
+    }
+    r->has_initial = true;
+    if (r->keep_integers && r->initial.kind == NUMBER_INTEGER) return;
+    if (type_is_integer(r->result) && !number_fits(r->initial, r->result)) {
+        fail("--initial %s does not fit the result's type, %s", quote_string(text).text,
+             sb_type_name(r->result));
+    }
+    r->keep_integers = false;
+    /* Going through a double would round twice. */
+    r->initial = r->result == SB_F32 ? number_from_f32(cell_parse_f32(c))
+                                     : number_convert(r->initial, r->result);
+}
+
+static reduction settle(const options *o, sb_type input, bool keep_integers) {
+    reduction r = {.op = o->op, .family = family_of(o->op), .input = input};
+    r.result = o->has_result ? o->result : sb_op_result_type(o->op, input);
+    r.keep_integers = keep_integers && !o->has_result;
+    if (r.keep_integers && r.family == FAMILY_TOTAL) r.result = SB_F64;
+    r.skip_nan = o->skip_nan;
+    r.hex = o->hex && r.family != FAMILY_INDEX && r.family != FAMILY_LOGICAL;
+    if (o->initial) set_initial(&r, o->initial);
+    check_types(&r);
+    return r;
+}
+
+reduction reduction_for_array(const options *o, sb_type input) {
+    return settle(o, input, type_is_integer(input) && family_of(o->op) == FAMILY_TOTAL);
+}
+
+reduction reduction_for_table(const options *o) {
+    op_family family = family_of(o->op);
+    bool yields_value = family == FAMILY_TOTAL || family == FAMILY_EXTREME;
+    bool integers =
+        family == FAMILY_BITWISE || (yields_value && o->has_result && type_is_integer(o->result));
+    return settle(o, integers ? SB_I64 : SB_F64, yields_value || family == FAMILY_BITWISE);
+}

@@ -1,0 +1,238 @@
+#include "reduce/tally.h"
+
+#include "message.h"
+
+#include <math.h>
+
+static bool uses_sum(const reduction *how) {
+    return how->op == SB_SUM || how->op == SB_MEAN || how->op == SB_DOT;
+}
+
+static bool seeks_least(const reduction *how) {
+    return how->op == SB_MIN || how->op == SB_ARGMIN;
+}
+
+/* An integer that a double may not hold. */
+static bool is_wide(const number *x) {
+    return x->kind == NUMBER_INTEGER && fabs(x->real) >= 0x1p53;
+}
+
+/* Its bits as a 64-bit element, of the type that holds it. */
+static sb_view view_of_wide(const number *x, element *storage) {
+    storage->u64 = (uint64_t)x->integer;
+    return sb_view_scalar(storage, x->integer < 0 ? SB_I64 : SB_U64);
+}
+
+/* Returns how many doubles add up to `x` exactly. They have its sign and none is a needless zero,
+ * so an infinite factor gives the same as it would with `x`. */
+static int split(const number *x, double parts[2]) {
+    parts[0] = x->real;
+    if (!is_wide(x)) return 1;
+    int128 low = x->integer % (INT64_C(1) << 32);
+    parts[0] = (double)(x->integer - low);
+    parts[1] = (double)low;
+    return low == 0 ? 1 : 2;
+}
+
+static void add_product(sb_acc *sum, const number *x, const number *y) {
+    double xs[2], ys[2];
+    int x_count = split(x, xs), y_count = split(y, ys);
+    for (int i = 0; i < x_count; i++) {
+        for (int j = 0; j < y_count; j++)
+            sb_acc_add_product(sum, xs[i], ys[j]);
+    }
+}
+
+static void add_term(sb_acc *sum, const number *x) {
+    if (is_wide(x)) {
+        element storage;
+        sb_view term = view_of_wide(x, &storage);
+        require_ok(sb_acc_add_view(sum, &term, NULL, false));
+    } else {
+        sb_acc_add(sum, x->real);
+    }
+}
+
+static void multiply(tally *t, const number *x) {
+    t->product.wrapped *= (uint64_t)x->integer;
+    if (is_wide(x)) {
+        element storage;
+        sb_view factor = view_of_wide(x, &storage);
+        require_ok(sb_product_mul_view(&t->product.exact, &factor, false));
+    } else {
+        sb_product_mul(&t->product.exact, x->real);
+    }
+}
+
+/* The first NaN beats everything, and ties keep the earlier element. */
+static void compete(tally *t, number x, uint64_t index) {
+    number best = t->best.value;
+    if (t->best.found) {
+        if (isnan(best.real)) return;
+        bool wins =
+            isnan(x.real) || (seeks_least(t->how) ? number_less(x, best) : number_less(best, x));
+        if (!wins) return;
+    }
+    t->best.value = x;
+    t->best.index = index;
+    t->best.found = true;
+}
+
+/* Takes in an element that is not skipped, or the result for a run of them. */
+static void absorb(tally *t, const number *x, uint64_t index) {
+    int128 *bits = &t->best.value.integer;
+    t->has_reals |= x->kind != NUMBER_INTEGER;
+    switch (t->how->op) {
+    case SB_SUM:
+    case SB_MEAN:
+    case SB_DOT: add_term(&t->sum, x); break;
+    case SB_PROD: multiply(t, x); break;
+    case SB_AND: *bits &= x->integer; break;
+    case SB_OR: *bits |= x->integer; break;
+    case SB_XOR: *bits ^= x->integer; break;
+    case SB_ALL: *bits &= x->real != 0; break;
+    case SB_ANY: *bits |= x->real != 0; break;
+    default: compete(t, *x, index); break;
+    }
+}
+
+void tally_init(tally *t, const reduction *how) {
+    t->how = how;
+    t->seen = 0;
+    t->has_reals = false;
+    if (uses_sum(how)) {
+        sb_acc_init(&t->sum);
+    } else if (how->op == SB_PROD) {
+        sb_product_init(&t->product.exact);
+        t->product.wrapped = 1;
+    } else {
+        t->best.value = number_from_integer(how->op == SB_AND ? -1 : how->op == SB_ALL);
+        t->best.found = false;
+    }
+    if (how->has_initial) absorb(t, &how->initial, 0);
+}
+
+void tally_add(tally *t, const number *x, const number *y) {
+    bool dot = t->how->op == SB_DOT;
+    uint64_t index = t->seen++;
+    if (t->how->skip_nan && (isnan(x->real) || (dot && isnan(y->real)))) return;
+    if (dot) {
+        t->has_reals |= x->kind != NUMBER_INTEGER || y->kind != NUMBER_INTEGER;
+        add_product(&t->sum, x, y);
+    } else {
+        absorb(t, x, index);
+    }
+}
+
+/* False where argmin or argmax finds nothing. */
+static bool reduce_vector(sb_op op, const sb_view *x, bool skip_nan, sb_type type, number *result) {
+    element stored = {0};
+    sb_view out = sb_view_scalar(&stored, type);
+    sb_status status =
+        sb_reduce(NULL, op, x, SB_ALL_AXES, &out, &(sb_reduce_options){.skip_nan = skip_nan});
+    if (status == SB_ERR_EMPTY) return false;
+    require_ok(status);
+    *result = number_load(&stored, type, 0);
+    return true;
+}
+
+static void multiply_view(tally *t, const sb_view *x) {
+    require_ok(sb_product_mul_view(&t->product.exact, x, t->how->skip_nan));
+    number wrapped;
+    if (type_is_integer(x->type) && reduce_vector(SB_PROD, x, false, SB_U64, &wrapped)) {
+        t->product.wrapped *= (uint64_t)wrapped.integer;
+    }
+}
+
+static void absorb_view(tally *t, const sb_view *x) {
+    const reduction *how = t->how;
+    number part;
+    if (!reduce_vector(how->op, x, how->skip_nan, sb_op_result_type(how->op, x->type), &part)) {
+        return;
+    }
+    uint64_t index = t->seen;
+    if (how->family == FAMILY_INDEX) {
+        sb_view winner = *x;
+        winner.data = (char *)x->data +
+                      (ptrdiff_t)part.integer * x->strides[0] * (ptrdiff_t)sb_type_size(x->type);
+        winner.shape[0] = 1;
+        index += (uint64_t)part.integer;
+        reduce_vector(SB_MIN, &winner, false, x->type, &part);
+    }
+    if (!(how->skip_nan && isnan(part.real))) absorb(t, &part, index);
+}
+
+void tally_add_view(tally *t, const sb_view *x, const sb_view *y) {
+    const reduction *how = t->how;
+    t->has_reals |= !type_is_integer(x->type);
+    /* An empty vector has an identity to give only when there is nothing else. */
+    if (x->shape[0] == 0 && t->seen > 0) return;
+    if (uses_sum(how)) {
+        require_ok(sb_acc_add_view(&t->sum, x, how->op == SB_DOT ? y : NULL, how->skip_nan));
+    } else if (how->op == SB_PROD) {
+        multiply_view(t, x);
+    } else {
+        absorb_view(t, x);
+    }
+    t->seen += x->shape[0];
+}
+
+static number round_total(const tally *t, bool single) {
+    if (t->how->op == SB_MEAN) {
+        return single ? number_from_f32(sb_acc_mean_f32(&t->sum))
+                      : number_from_f64(sb_acc_mean_f64(&t->sum));
+    }
+    if (uses_sum(t->how)) {
+        return single ? number_from_f32(sb_acc_round_f32(&t->sum))
+                      : number_from_f64(sb_acc_round_f64(&t->sum));
+    }
+    element stored = {0};
+    require_ok(single ? sb_product_round_f32(&t->product.exact, &stored.f32)
+                      : sb_product_round_f64(&t->product.exact, &stored.f64));
+    return number_load(&stored, single ? SB_F32 : SB_F64, 0);
+}
+
+static number total(const tally *t, bool exact_integer) {
+    const reduction *how = t->how;
+    bool wraps = type_is_integer(how->result);
+    if (!wraps && !exact_integer) return round_total(t, how->result == SB_F32);
+    uint64_t wrapped = uses_sum(how) ? sb_acc_wrap_u64(&t->sum) : t->product.wrapped;
+    return wraps ? number_convert(number_from_integer(wrapped), how->result)
+                 : number_unwrap(round_total(t, false).real, wrapped);
+}
+
+static number index_of_best(const tally *t) {
+    if (!t->best.found) reduction_fail_empty(t->how);
+    number index = number_from_integer(t->best.index);
+    if (!number_fits(number_from_integer(t->seen - 1), t->how->result)) {
+        fail("%s cannot hold every index of %ju elements", sb_type_name(t->how->result),
+             (uintmax_t)t->seen);
+    }
+    return index;
+}
+
+static number extreme_of_nothing(const tally *t) {
+    const reduction *how = t->how;
+    if (t->seen > 0) return number_from_f64(NAN);
+    number identity = {0};
+    sb_view nothing = sb_view_vector(&identity, how->result, 0);
+    reduce_vector(how->op, &nothing, false, how->result, &identity);
+    return identity;
+}
+
+number tally_result(const tally *t) {
+    const reduction *how = t->how;
+    bool exact_integer = how->keep_integers && !t->has_reals;
+    number value;
+    switch (how->family) {
+    case FAMILY_TOTAL:
+    case FAMILY_MEAN: return total(t, exact_integer);
+    case FAMILY_INDEX: return index_of_best(t);
+    case FAMILY_EXTREME:
+        if (!t->best.found) return extreme_of_nothing(t);
+        value = t->best.value;
+        break;
+    default: value = number_from_integer(t->best.value.integer); break;
+    }
+    return exact_integer ? value : number_convert(value, how->result);
+}
