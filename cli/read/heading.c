@@ -198,6 +198,10 @@ heading heading_find(const sample *text, dialect d, size_t width, const table_op
         pass_over_titles(&s, header, true);
         copy_names(&s, o->rows[header].line, &h);
         h.last_line = o->rows[header].last_line;
+        if (h.last_line > o->rows[header].line && !options->multiline) {
+            note("%s: a quote in the header runs on to line %zu (--multiline settles it)", s.file,
+                 h.last_line);
+        }
     } else if (start < o->count) {
         if (d.delimiter == ',' && !options->delimiter && !wants_later_column(options)) {
             bool under_title = start > 0 && o->rows[start - 1].block == o->rows[start].block;

@@ -5,7 +5,6 @@ import struct
 
 import numpy as np
 import pytest
-
 from oracle import ARITHMETIC, BITWISE, printed
 from program import answer, npy_bytes, refusal
 

@@ -6,7 +6,6 @@ import struct
 
 import numpy as np
 import pytest
-
 from oracle import show
 from program import answer, refusal
 

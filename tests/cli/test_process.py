@@ -10,7 +10,6 @@ from subprocess import PIPE
 
 import numpy as np
 import pytest
-
 from oracle import ARITHMETIC, BITWISE, printed
 from program import CHECKOUT, SANITIZED, answer, command, refusal
 

@@ -5,7 +5,6 @@ import random
 
 import numpy as np
 import pytest
-
 from oracle import ARITHMETIC, BITWISE, printed
 from program import answer, refusal, run
 
@@ -127,6 +126,7 @@ ACCEPTED = [
     # Quotes
     ('a,v\n"x, ""y""\nz",1\n5" disk,2\n', "--column v", "3", None),
     ('v,a\n1,"x\n2,y"\n', "--column v --multiline", "1", None),
+    ('v,"size\n1,5"\n2,6\n3,7\n', "--column v", "5", "runs on to line 2"),
     # Decimal commas
     ("a;b\n1,5;2\n1,250;3\n", "", "7.75", None),
     ("1,5\n2,25\n", "--decimal ,", "3.75", None),
