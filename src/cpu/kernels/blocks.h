@@ -12,7 +12,7 @@ enum {
     SHORT_RUN = 128 /* up to here ties are common, and presums are the quickest way */
 };
 
-/* The block's sum is within `error` of hi + lo. hi is -0 if every term is, and only then. */
+/* The block's sum is within `error` of hi + lo. hi is -0 and lo zero just when every term is -0. */
 typedef struct {
     double hi, lo, error;
 } piece;

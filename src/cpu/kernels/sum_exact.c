@@ -24,7 +24,7 @@ INLINE bool exact_block(const double *x, size_t n, split_scale *scale, piece *p)
 
 INLINE void deposit_piece(sb_acc *acc, piece p, size_t terms) {
     acc->count += terms;
-    if (f64_bits(p.hi) == F64_SIGN) acc->minus_zeros += terms;
+    if (f64_bits(p.hi) == F64_SIGN && p.lo == 0) acc->minus_zeros += terms;
     digits_deposit_f64(acc, p.hi);
     digits_deposit_f64(acc, p.lo);
 }
