@@ -15,7 +15,7 @@ endfunction()
 samebits_objects(samebits_common
   base/error.c base/types.c
   cpu/exact.c cpu/feed.c cpu/isa.c cpu/pack.c cpu/reduce.c cpu/threads.c
-  ops/acc.c ops/host.c ops/operators.c ops/plan.c ops/product.c ops/reduce.c
+  ops/acc.c ops/acc_format.c ops/host.c ops/operators.c ops/plan.c ops/product.c ops/reduce.c
   ops/view.c)
 
 # One copy of the kernels for each instruction set; cpu/isa.c chooses at run time.

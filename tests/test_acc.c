@@ -1,0 +1,201 @@
+/* The accumulator: adding, merging, rounding, and its portable row. */
+#include "check.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void check_holds(const sb_acc *acc, sb_op op, sb_type type, const void *x, const void *y,
+                        size_t n, bool skip_nan) {
+    question q = {op, type, SB_F64, {.skip_nan = skip_nan}};
+    assert_int_equal(bits64(sb_acc_round_f64(acc)), oracle_array(q, x, y, n));
+    q.result = SB_F32;
+    assert_int_equal(bits32(sb_acc_round_f32(acc)), oracle_array(q, x, y, n));
+    if (!is_float(type)) {
+        assert_int_equal(sb_acc_wrap_u64(acc),
+                         oracle_array((question){op, type, SB_U64, {0}}, x, y, n));
+    }
+    if (!skip_nan) assert_int_equal(sb_acc_count(acc), n);
+    if (op == SB_DOT) return;
+    q.op = SB_MEAN;
+    assert_int_equal(bits32(sb_acc_mean_f32(acc)), oracle_array(q, x, y, n));
+    q.result = SB_F64;
+    assert_int_equal(bits64(sb_acc_mean_f64(acc)), oracle_array(q, x, y, n));
+}
+
+/* By one of the three ways that there are. */
+static void add_somehow(sb_acc *acc, sb_type type, const void *x, const void *y, size_t n,
+                        bool skip_nan) {
+    size_t way = skip_nan ? 0 : random_below(type == SB_F64 ? 3 : 2);
+    sb_view xs = sb_view_vector(x, type, n), ys = sb_view_vector(y, type, n);
+    if (way == 0) assert_ok(sb_acc_add_view(acc, &xs, y ? &ys : NULL, skip_nan));
+#define ADD(t, T, id, ...)      \
+    if (way == 1 && type == id) \
+        y ? sb_acc_add_dot(acc, (const T *)x, y, n) : sb_acc_add_array(acc, (const T *)x, n);
+    SB_TYPES(ADD)
+    for (size_t i = 0; way == 2 && i < n; i++) {
+        y ? sb_acc_add_product(acc, ((const double *)x)[i], ((const double *)y)[i])
+          : sb_acc_add(acc, ((const double *)x)[i]);
+    }
+}
+
+/* The parts are merged directly and as rows; both must hold the exact sum, and have the same row.
+ */
+static void check_random_split(sb_type type, size_t n, bool dot) {
+    size_t size = sb_type_size(type),
+           words = dot || random_below(2) ? SB_ACC_DOT_WORDS : SB_ACC_SUM_WORDS;
+    char *x = malloc(2 * n * size + 1), *y = x + n * size;
+    data_fill(x, type, n, (data_kind)random_below(DATA_KIND_COUNT));
+    random_below(2) ? data_fill_partner(y, x, type, n)
+                    : data_fill(y, type, n, (data_kind)random_below(DATA_KIND_COUNT));
+    bool skip_nan = random_below(4) == 0;
+    int64_t total[SB_ACC_DOT_WORDS] = {0}, row[SB_ACC_DOT_WORDS];
+    sb_acc merged, running, from_rows, part;
+    sb_acc_init(&merged), sb_acc_init(&running);
+    for (size_t at = 0, length; at < n; at += length) {
+        length = random_below(n - at + 1);
+        sb_acc_init(&part);
+        add_somehow(&part, type, x + at * size, dot ? y + at * size : NULL, length, skip_nan);
+        add_somehow(&running, type, x + at * size, dot ? y + at * size : NULL, length, skip_nan);
+        sb_acc_merge(&merged, &part);
+        assert_ok(sb_acc_to_row(&part, row, words));
+        for (size_t k = 0; k < words; k++)
+            total[k] += row[k];
+    }
+    assert_ok(sb_acc_from_row(&from_rows, total, words));
+    check_holds(&merged, dot ? SB_DOT : SB_SUM, type, x, y, n, skip_nan);
+    assert_ok(sb_acc_to_row(&merged, total, words));
+    assert_ok(sb_acc_to_row(&from_rows, row, words));
+    assert_memory_equal(row, total, words * sizeof *row);
+    assert_ok(sb_acc_to_row(&running, row, words));
+    assert_memory_equal(row, total, words * sizeof *row);
+    free(x);
+}
+
+TEST(any_split_gives_the_same_sum_and_the_same_row) {
+    EACH_ISA for (size_t round = 0; round < scaled(2000); round++) {
+        sb_type type = round % 4 == 0   ? (sb_type)random_below(SB_F32)
+                       : round % 4 == 1 ? SB_F32
+                                        : SB_F64;
+        force_threads(random_below(4) ? 1 : 3);
+        check_random_split(type, random_below(random_below(6) ? 40 : 7000), random_below(2));
+    }
+}
+
+/* Rounding shows 53 bits. Taking the terms away again, one at a time, shows all of them. */
+TEST(an_array_adds_exactly_what_its_elements_do) {
+    enum { N = 40000 };
+    double *x = malloc(N * sizeof *x), *y = malloc(N * sizeof *y);
+    EACH_ISA for (data_kind kind = 0; kind < DATA_special; kind++) {
+        size_t n = scaled(N / 2) + random_below(N / 2);
+        n = n < N ? n : N;
+        data_fill(x, SB_F64, n, kind);
+        data_fill(y, SB_F64, n, kind);
+        sb_acc sum = {0}, dot = {0};
+        sb_acc_add_array(&sum, x, n);
+        sb_acc_add_dot(&dot, x, y, n);
+        for (size_t i = 0; i < n; i++)
+            sb_acc_add(&sum, -x[i]), sb_acc_add_product(&dot, -x[i], y[i]);
+        sb_acc_merge(&dot, &sum);
+        int64_t row[SB_ACC_DOT_WORDS], zero[SB_ACC_DIGITS] = {0};
+        assert_ok(sb_acc_to_row(&dot, row, SB_ACC_DOT_WORDS));
+        assert_memory_equal(row + 5, zero, sizeof zero);
+    }
+    free(x);
+    free(y);
+}
+
+TEST(a_row_has_room_for_2_to_the_30_merges) {
+    const double values[] = {DBL_MAX, -DBL_MAX, 0x1.fffffffffffffp52, -0x1p-1074};
+    for (size_t v = 0; v < COUNT(values); v++) {
+        sb_acc acc = {0};
+        int64_t row[SB_ACC_SUM_WORDS];
+        sb_acc_add(&acc, values[v]);
+        assert_ok(sb_acc_to_row(&acc, row, COUNT(row)));
+        for (size_t k = 0; k < COUNT(row); k++)
+            assert_false(__builtin_mul_overflow(row[k], 1 << 30, &row[k]));
+        assert_ok(sb_acc_from_row(&acc, row, COUNT(row)));
+        assert_int_equal(sb_acc_count(&acc), 1 << 30);
+        assert_f64(sb_acc_mean_f64(&acc), values[v]);
+    }
+}
+
+TEST(the_largest_terms_fit_2_to_the_62_times_and_then_it_is_nan) {
+    sb_acc sum = {0}, up = {0}, down = {0};
+    int64_t row[SB_ACC_DOT_WORDS];
+    sb_acc_add(&sum, -DBL_MAX);
+    sb_acc_add_product(&up, DBL_MAX, DBL_MAX);
+    sb_acc_add_product(&down, DBL_MAX, -DBL_MAX);
+    for (int k = 0; k < 61; k++)
+        sb_acc_merge(&sum, &sum), sb_acc_merge(&up, &up), sb_acc_merge(&down, &down);
+    assert_f64(sb_acc_round_f64(&down), -INFINITY);
+    assert_ok(sb_acc_to_row(&up, row, SB_ACC_DOT_WORDS));
+    assert_ok(sb_acc_from_row(&up, row, SB_ACC_DOT_WORDS));
+    sb_acc_add(&up, 0x1p-1074);
+    sb_acc_merge(&up, &down);
+    assert_f64(sb_acc_round_f64(&up), 0x1p-1074);
+
+    sb_acc_merge(&sum, &sum);
+    assert_ok(sb_acc_to_row(&sum, row, SB_ACC_SUM_WORDS));
+    assert_ok(sb_acc_from_row(&sum, row, SB_ACC_SUM_WORDS));
+    assert_f64(sb_acc_mean_f64(&sum), -DBL_MAX);
+    sb_acc_merge(&sum, &sum);
+    assert_f64(sb_acc_round_f64(&sum), NAN);
+    assert_non_null(strstr(sb_last_error(), "2^63"));
+}
+
+TEST(products_far_below_the_smallest_double_still_count) {
+    sb_acc acc = {0};
+    sb_acc_add_product(&acc, 0x1p-1074, -0x1p-1074);
+    assert_f64(sb_acc_round_f64(&acc), -0.0);
+    assert_int_equal(sb_acc_wrap_u64(&acc), UINT64_MAX);
+    sb_acc_add(&acc, 1 + 0x1p-52);
+    sb_acc_add(&acc, 0x1p-53);
+    assert_f64(sb_acc_round_f64(&acc), 1 + 0x1p-52);
+    int64_t row[SB_ACC_SUM_WORDS] = {7};
+    check_refusal(sb_acc_to_row(&acc, row, COUNT(row)), SB_ERR_RANGE, "SB_ACC_DOT_WORDS");
+    assert_int_equal(row[0], 7);
+}
+
+TEST(a_strided_view_is_added_without_its_gaps) {
+    const float table[] = {1, 2, NAN, 4, 8, NAN, 16, 32};
+    sb_view view = sb_view_matrix(table, SB_F32, 3, 2, 3),
+            shorter = sb_view_matrix(table, SB_F32, 2, 2, 3);
+    sb_acc acc = {0};
+    assert_ok(sb_acc_add_view(&acc, &view, NULL, false));
+    check_refusal(sb_acc_add_view(&acc, &view, &shorter, false), SB_ERR_ARGUMENT, "axis 0");
+    assert_f64(sb_acc_mean_f64(&acc), 10.5);
+}
+
+TEST(a_damaged_row_is_refused_and_the_accumulator_kept) {
+    const struct {
+        size_t word;
+        int64_t value;
+    } damage[] = {{0, -1},         {0, 0},   {1, 2},
+                  {2, -1},         {4, 0},   {60, INT64_MIN},
+                  {60, INT64_MAX}, {137, 2}, {138, INT64_C(1) << 62}};
+    sb_acc acc = {0};
+    sb_acc_add(&acc, 3);
+    int64_t row[SB_ACC_DOT_WORDS];
+    for (size_t k = 0; k < COUNT(damage); k++) {
+        assert_ok(sb_acc_to_row(&acc, row, COUNT(row)));
+        row[damage[k].word] = damage[k].value;
+        check_refusal(sb_acc_from_row(&acc, row, COUNT(row)), SB_ERR_FORMAT, "damaged");
+        assert_f64(sb_acc_round_f64(&acc), 3);
+    }
+    check_refusal(sb_acc_from_row(&acc, row, 100), SB_ERR_ARGUMENT, "not 100");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SEEDED(any_split_gives_the_same_sum_and_the_same_row),
+        SEEDED(an_array_adds_exactly_what_its_elements_do),
+        SEEDED(a_row_has_room_for_2_to_the_30_merges),
+        SEEDED(the_largest_terms_fit_2_to_the_62_times_and_then_it_is_nan),
+        SEEDED(products_far_below_the_smallest_double_still_count),
+        SEEDED(a_strided_view_is_added_without_its_gaps),
+        SEEDED(a_damaged_row_is_refused_and_the_accumulator_kept),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
