@@ -1,0 +1,190 @@
+/* The caller's state and process: rounding modes, flush-to-zero, traps, threads and fork. */
+#include "check.h"
+
+#include <fenv.h>
+#include <omp.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+static unsigned controls(void) {
+    return _mm_getcsr() & ~0x3fU;
+}
+static void flush_to_zero(void) {
+    _mm_setcsr(_mm_getcsr() | 0x8040);
+}
+#else
+#include <fpu_control.h>
+static unsigned controls(void) {
+    fpu_control_t word;
+    _FPU_GETCW(word);
+    return word;
+}
+static void flush_to_zero(void) {
+    fpu_control_t word = controls() | 1U << 24;
+    _FPU_SETCW(word);
+}
+#endif
+
+enum { N = 3000, TEAM = 3 };
+static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+enum { FLUSH = COUNT(modes), TRAPS, DISTURBANCES };
+
+/* This thread, and the workers that OpenMP will lend the library. */
+static void disturb(int how) {
+#pragma omp parallel num_threads(TEAM)
+    {
+        fesetenv(FE_DFL_ENV);
+        if (how < FLUSH) fesetround(modes[how]);
+        if (how == FLUSH) flush_to_zero();
+        if (how == TRAPS) feenableexcept(FE_ALL_EXCEPT);
+    }
+}
+
+static void calm(void) {
+    disturb(DISTURBANCES);
+}
+
+static void check_undisturbed(sb_op op, sb_type type, const void *x, size_t n) {
+    uint64_t initial, result = 0;
+    question plain = {op, type, sb_op_result_type(op, type), {0}},
+             q = random_question(op, type, n, &initial);
+    uint64_t wanted_host = oracle_array(plain, x, x, n), wanted_view = oracle_array(q, x, x, n);
+    sb_view xs = sb_view_vector(x, type, n), out = sb_view_scalar(&result, q.result);
+    EACH_ISA for (int how = 0; how < DISTURBANCES; how++) {
+        force_threads(random_below(2) ? 1 : TEAM);
+        disturb(how);
+        unsigned before = controls();
+        uint64_t got = host_call(op, type, x, x, n);
+        op == SB_DOT ? sb_reduce_dot(NULL, &xs, &xs, SB_ALL_AXES, &out, &q.options)
+                     : sb_reduce(NULL, op, &xs, SB_ALL_AXES, &out, &q.options);
+        bool as_found = true;
+#pragma omp parallel num_threads(TEAM) reduction(&& : as_found)
+        as_found = controls() == before;
+        calm();
+        assert_true(as_found);
+        assert_int_equal(got, wanted_host);
+        assert_int_equal(result, wanted_view);
+    }
+}
+
+TEST(the_floating_point_environment_changes_nothing_and_is_left_as_found) {
+    void *x = malloc(N * sizeof(double));
+    const sb_type types[] = {SB_F64, SB_F32, SB_I64};
+    const sb_op ops[] = {SB_SUM, SB_MEAN, SB_DOT, SB_PROD, SB_MIN, SB_ARGMAX, SB_ANY};
+    for (size_t round = 0; round < scaled(DATA_KIND_COUNT * COUNT(types)); round++) {
+        size_t n = 1 + random_below(random_below(2) ? 20 : N);
+        sb_type type = types[round / DATA_KIND_COUNT % COUNT(types)];
+        data_fill(x, type, n, (data_kind)((DATA_subnormal + round) % DATA_KIND_COUNT));
+        for (size_t k = 0; k < COUNT(ops); k++)
+            check_undisturbed(ops[k], type, x, n);
+    }
+    free(x);
+}
+
+TEST(subnormals_survive_in_accumulators_and_products) {
+    static const double x[] = {0.25, 0x1p-1022, 0x1p-1074};
+    static const float tiny[] = {0x1p-149F, 0x1p-148F};
+    for (int how = 0; how < DISTURBANCES; how++) {
+        sb_acc acc = {0}, narrow = {0};
+        disturb(how);
+        double product = sb_prod(x, 2);
+        sb_acc_add_product(&acc, x[0], x[1]);
+        sb_acc_add(&acc, x[2]);
+        sb_acc_add_array(&narrow, tiny, 2);
+        double sum = sb_acc_round_f64(&acc);
+        float mean = sb_acc_mean_f32(&narrow);
+        calm();
+        assert_f64(product, 0x1p-1024);
+        assert_f64(sum, 0x1p-1024 + 0x1p-1074);
+        assert_f32(mean, 0x1p-148F);
+    }
+}
+
+static double shared[N];
+
+static uint64_t share_data(void) {
+    data_fill(shared, SB_F64, N, DATA_near_tie);
+    force_threads(TEAM);
+    return oracle_array((question){SB_SUM, SB_F64, SB_F64, {0}}, shared, NULL, N);
+}
+
+TEST(a_forked_child_gets_the_same_bits) {
+    uint64_t wanted = share_data();
+    assert_int_equal(bits64(sb_sum(shared, N)), wanted);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        _exit(bits64(sb_sum(shared, N)) != wanted);
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+static void *sum_many_times(void *wanted) {
+    bool right = strcmp(sb_last_error(), "") == 0;
+    for (int round = 0; round < 200; round++) {
+        right &= sb_sum_f64((double[]){1, 1, 1, 1}, 4) == 4 &&
+                 bits64(sb_sum(shared, N)) == *(uint64_t *)wanted;
+    }
+    return right ? wanted : NULL;
+}
+
+TEST(concurrent_calls_share_nothing) {
+    uint64_t wanted = share_data();
+    check_refusal(sb_set_threads(-1), SB_ERR_ARGUMENT, "threads");
+    pthread_t threads[4];
+    for (size_t t = 0; t < COUNT(threads); t++)
+        assert_int_equal(pthread_create(&threads[t], NULL, sum_many_times, &wanted), 0);
+    for (size_t t = 0; t < COUNT(threads); t++) {
+        void *answer;
+        pthread_join(threads[t], &answer);
+        assert_non_null(answer);
+    }
+}
+
+TEST(any_threads_of_an_enclosing_region_may_call) {
+    uint64_t wanted = share_data();
+    for (int levels = 2; levels >= 1; levels--) {
+        omp_set_max_active_levels(levels);
+        uint64_t callers = random_bits() | 1;
+        int wrong = 0;
+#pragma omp parallel num_threads(32) reduction(+ : wrong)
+        wrong += callers >> omp_get_thread_num() & 1 && bits64(sb_sum(shared, N)) != wanted;
+        assert_int_equal(wrong, 0);
+    }
+}
+
+TEST(settings_are_checked) {
+    assert_ok(sb_set_threads(5));
+    assert_ok(sb_set_isa("scalar"));
+    check_refusal(sb_set_threads(SB_MAX_THREADS + 1), SB_ERR_ARGUMENT, "the limit is 1024");
+    check_refusal(sb_set_isa("mmx"), SB_ERR_ARGUMENT, "cannot run \"mmx\"");
+    assert_int_equal(sb_threads(), 5);
+    assert_string_equal(sb_isa(), "scalar");
+}
+
+/* So that a run which was meant to cover an instruction set cannot quietly leave it out. */
+TEST(the_expected_instruction_set_runs_here) {
+    EACH_ISA print_message("testing %s\n", sb_isa());
+    const char *expected = getenv("SAMEBITS_TEST_ISA");
+    assert_ok(sb_set_isa(expected ? expected : "scalar"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SEEDED(the_floating_point_environment_changes_nothing_and_is_left_as_found),
+        SEEDED(subnormals_survive_in_accumulators_and_products),
+        SEEDED(a_forked_child_gets_the_same_bits),
+        SEEDED(concurrent_calls_share_nothing),
+        SEEDED(any_threads_of_an_enclosing_region_may_call),
+        SEEDED(settings_are_checked),
+        SEEDED(the_expected_instruction_set_runs_here),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,149 @@
+/* Products at and near ties, and their mergeable state. */
+#include "check.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The primes of (2^420 - 1)(2^53 + 3), which lies 2^-420 below a tie that would round up. */
+static const double near_tie[] = {3,
+                                  3,
+                                  5,
+                                  5,
+                                  5,
+                                  7,
+                                  7,
+                                  7,
+                                  11,
+                                  11,
+                                  13,
+                                  29,
+                                  31,
+                                  41,
+                                  43,
+                                  61,
+                                  71,
+                                  113,
+                                  127,
+                                  151,
+                                  211,
+                                  281,
+                                  331,
+                                  337,
+                                  421,
+                                  1187,
+                                  1321,
+                                  1429,
+                                  5419,
+                                  14449,
+                                  29191,
+                                  86171,
+                                  106681,
+                                  122921,
+                                  152041,
+                                  664441,
+                                  1564921,
+                                  7416361,
+                                  47392381,
+                                  19709623201,
+                                  146919792181,
+                                  1041815865690181};
+
+TEST(any_split_gives_the_exact_product) {
+    for (size_t round = 0; round < scaled(4000); round++) {
+        sb_type type = round % 3 ? SB_F64 : (sb_type)random_below(SB_TYPE_COUNT);
+        size_t n = random_below(round % 8 ? 8 : 600), size = sb_type_size(type);
+        char *x = malloc(n * size + 1);
+        data_fill(x, type, n, (data_kind)random_below(DATA_KIND_COUNT));
+        question q = {SB_PROD, type, SB_F64, {.skip_nan = random_below(4) == 0}};
+        force_threads(random_below(4) ? 1 : 3);
+        sb_product total, part;
+        sb_product_init(&total);
+        for (size_t at = 0, length; at < n; at += length) {
+            length = random_below(n - at + 1);
+            sb_view view = sb_view_vector(x + at * size, type, length);
+            sb_product_init(&part);
+            if (type == SB_F64 && !q.options.skip_nan && random_below(2)) {
+                for (size_t i = 0; i < length; i++)
+                    sb_product_mul(&part, ((double *)x)[at + i]);
+            } else {
+                assert_ok(sb_product_mul_view(&part, &view, q.options.skip_nan));
+            }
+            sb_product_merge(&total, &part);
+        }
+        double wide;
+        float narrow;
+        assert_ok(sb_product_round_f64(&total, &wide));
+        assert_ok(sb_product_round_f32(&total, &narrow));
+        assert_int_equal(bits64(wide), oracle_array(q, x, x, n));
+        q.result = SB_F32;
+        assert_int_equal(bits32(narrow), oracle_array(q, x, x, n));
+        free(x);
+    }
+}
+
+TEST(an_array_is_retried_wider_until_it_is_decided) {
+    enum { N = COUNT(near_tie) };
+    const double wanted = 0x1.0000000000001p473;
+    assert_int_equal(oracle_array((question){SB_PROD, SB_F64, SB_F64, {0}}, near_tie, NULL, N),
+                     bits64(wanted));
+    double x[N], results[2];
+    memcpy(x, near_tie, sizeof x);
+    EACH_ISA for (int threads = 1; threads <= 4; threads++) {
+        force_threads(threads);
+        data_shuffle(x, SB_F64, N);
+        assert_f64(sb_prod(x, N), wanted);
+        sb_view twice = sb_view_matrix(x, SB_F64, 2, N, 0),
+                out = sb_view_vector(results, SB_F64, 2);
+        assert_ok(sb_reduce(NULL, SB_PROD, &twice, SB_AXIS(1), &out,
+                            &(sb_reduce_options){.initial = &(double){-0.5}}));
+        assert_f64(results[0], -wanted / 2);
+        assert_f64(results[1], -wanted / 2);
+    }
+}
+
+TEST(one_pass_says_so_when_it_cannot_decide) {
+    sb_product product;
+    sb_product_init(&product);
+    for (size_t i = 0; i < COUNT(near_tie); i++)
+        sb_product_mul(&product, near_tie[i]);
+    double result = 7;
+    check_refusal(sb_product_round_f64(&product, &result), SB_ERR_UNDECIDED, "tie");
+    assert_f64(result, 7);
+}
+
+TEST(exact_ties_round_to_even) {
+    const struct {
+        double x[3], wanted;
+    } cases[] = {{{3, 107, 28059810762433}, 0x1p53},     /* 2^53 + 1 */
+                 {{385, 1187, 19709623201}, 0x1p53 + 4}, /* 2^53 + 3 */
+                 {{0x1p-1000, 0x1p-75, -1}, -0.0},       /* half the smallest double */
+                 {{0x1p-1000, 0x1p-75, 3}, 0x1p-1073},
+                 {{0x1p27 - 1, 0x1p27 + 1, 0x1p970}, INFINITY}}; /* half an ulp past the largest */
+    EACH_ISA for (size_t k = 0; k < COUNT(cases); k++)
+        assert_f64(sb_prod(cases[k].x, 3), cases[k].wanted);
+}
+
+TEST(squaring_for_ever_ends_in_nan_and_not_in_a_wrong_answer) {
+    sb_product product;
+    sb_product_init(&product);
+    sb_product_mul(&product, 2);
+    for (int k = 0; k < 70; k++) {
+        double result;
+        sb_product_merge(&product, &product);
+        assert_ok(sb_product_round_f64(&product, &result));
+        assert_f64(result, k < 9 ? ldexp(1, 2 << k) : k < 59 ? INFINITY : NAN);
+    }
+    assert_non_null(strstr(sb_last_error(), "2^60"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SEEDED(any_split_gives_the_exact_product),
+        SEEDED(an_array_is_retried_wider_until_it_is_decided),
+        SEEDED(one_pass_says_so_when_it_cannot_decide),
+        SEEDED(exact_ties_round_to_even),
+        SEEDED(squaring_for_ever_ends_in_nan_and_not_in_a_wrong_answer),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
