@@ -32,6 +32,19 @@ if(SAMEBITS_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+set(isas scalar)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  list(APPEND isas avx2 avx512)
+  set(avx2_flags -mavx2 -mfma -mbmi2)
+  set(avx512_flags ${avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl
+    -mprefer-vector-width=512)
+  if(SAMEBITS_EMULATE_AVX512)
+    set(avx512_flags ${avx2_flags} -Wno-psabi -I${PROJECT_SOURCE_DIR}/tests/support)
+  endif()
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  list(APPEND isas neon)
+endif()
+
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 

@@ -23,25 +23,11 @@ set(kernels blocks.c extrema.c integers.c logic.c product_estimate.c sum_estimat
   table.c)
 list(TRANSFORM kernels PREPEND cpu/kernels/)
 
-macro(samebits_kernels isa)
+foreach(isa ${isas})
   samebits_objects(samebits_${isa} ${kernels})
   target_compile_definitions(samebits_${isa} PRIVATE SB_ISA_$<UPPER_CASE:${isa}>)
-  target_compile_options(samebits_${isa} PRIVATE ${ARGN})
-endmacro()
-
-samebits_kernels(scalar)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  set(avx2 -mavx2 -mfma -mbmi2)
-  samebits_kernels(avx2 ${avx2})
-  if(SAMEBITS_EMULATE_AVX512)
-    samebits_kernels(avx512 ${avx2} -Wno-psabi -I${PROJECT_SOURCE_DIR}/tests/support)
-  else()
-    samebits_kernels(avx512 ${avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl
-      -mprefer-vector-width=512)
-  endif()
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
-  samebits_kernels(neon)
-endif()
+  target_compile_options(samebits_${isa} PRIVATE ${${isa}_flags})
+endforeach()
 
 add_library(samebits SHARED ${objects})
 add_library(samebits_static STATIC ${objects})

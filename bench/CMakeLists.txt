@@ -1,0 +1,12 @@
+add_executable(samebits_bench main.c measure.c peers.c ../tests/support/data.c)
+set_target_properties(samebits_bench PROPERTIES OUTPUT_NAME samebits-bench)
+target_include_directories(samebits_bench PRIVATE ../tests/support)
+target_link_libraries(samebits_bench PRIVATE samebits OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
+
+foreach(isa ${isas})
+  add_library(plain_${isa} OBJECT plain.c)
+  target_include_directories(plain_${isa} PRIVATE ../include)
+  target_compile_definitions(plain_${isa} PRIVATE PLAIN_ISA=${isa})
+  target_compile_options(plain_${isa} PRIVATE ${${isa}_flags} -O3 -ffast-math -ffp-contract=fast -fwrapv)
+  target_link_libraries(samebits_bench PRIVATE plain_${isa})
+endforeach()
