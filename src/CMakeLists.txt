@@ -20,7 +20,7 @@ samebits_objects(samebits_common
 
 # One copy of the kernels for each instruction set; cpu/isa.c chooses at run time.
 set(kernels blocks.c extrema.c integers.c logic.c product_estimate.c sum_estimate.c sum_exact.c
-  table.c)
+  sum_short.c table.c)
 list(TRANSFORM kernels PREPEND cpu/kernels/)
 
 foreach(isa ${isas})

@@ -44,6 +44,10 @@ INLINE void digits_deposit_wide(sb_acc *acc, bool negative, uint128 size, int ex
     }
 }
 
+INLINE void digits_deposit_signed(sb_acc *acc, int128 value, int exponent) {
+    digits_deposit_wide(acc, value < 0, (uint128)(value < 0 ? -value : value), exponent);
+}
+
 INLINE void digits_deposit_f64(sb_acc *acc, double finite) {
     number x = number_of(SB_F64, f64_bits(finite));
     digits_deposit(acc, x.negative, x.significand, x.exponent);

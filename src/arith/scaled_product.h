@@ -8,7 +8,7 @@
 #ifndef SB_ARITH_SCALED_PRODUCT_H
 #define SB_ARITH_SCALED_PRODUCT_H
 
-#include "arith/exact_ops.h"
+#include "arith/estimate.h"
 #include "arith/limbs.h"
 
 enum { SCALED_PERIOD = 64 }; /* factors between normalisations */
@@ -75,16 +75,33 @@ INLINE scaled_product scaled_merge(scaled_product a, scaled_product b) {
                                              a.specials | b.specials});
 }
 
-/* Rounds one normalised lane of `factors` factors into `type`; false if that is not certain. */
-INLINE bool scaled_round(double hi, double lo, int64_t exponent, bool negative, size_t factors,
-                         sb_type type, uint64_t *bits) {
-    /* In units of 2^-104. The margin has one more for the bits of lo that the conversion drops. */
-    uint128 value = ((uint128)((f64_bits(hi) & F64_FRACTION) | F64_IMPLICIT) << 52) +
-                    (uint128)(int64_t)(lo * 0x1p104);
-    uint128 margin = (uint128)factors * (uint64_t)(4 * SCALED_ERROR * 0x1p104) + 1;
+/* Rounds a normalised product of `factors` factors as estimate_round does, where the result is a
+ * normal number of `type`. */
+INLINE vd scaled_round_normal(scaled_product p, size_t factors, sb_type type, vu *decided) {
+    vd rounded = estimate_round((estimate){p.hi, p.lo, vd_set(2 * SCALED_ERROR * (double)factors)},
+                                type == SB_F32, decided);
+    int64_t most = format_of(type).max_exponent - 1;
+    *decided &= MASK(p.specials == 0) & MASK((vi)p.exponent > -most) & MASK((vi)p.exponent < most);
+    return vd_from_bits((vd_bits(rounded) + (p.exponent << 52)) | (p.sign & F64_SIGN));
+}
+
+/* Rounds one lane, wherever it lies; false if that is not certain. */
+INLINE bool scaled_round(scaled_product p, size_t lane, size_t factors, sb_type type,
+                         uint64_t *bits) {
     float_format f = format_of(type);
-    *bits = format_round_wide(f, negative, value - margin, false, exponent - 104);
-    return *bits == format_round_wide(f, negative, value + margin, false, exponent - 104);
+    bool negative = LANE(p.sign, lane) >> 63;
+    (void)lane;
+    if (LANE(p.specials, lane)) {
+        *bits = product_special(f, LANE(p.specials, lane), negative);
+        return true;
+    }
+    /* In units of 2^-104. The margin has one more for the bits of lo that the conversion drops. */
+    uint128 value = (uint128)number_of(SB_F64, f64_bits(LANE(p.hi, lane))).significand << 52;
+    value += (uint128)(int64_t)(LANE(p.lo, lane) * 0x1p104);
+    uint128 margin = (uint128)factors * (uint64_t)(4 * SCALED_ERROR * 0x1p104) + 1;
+    int64_t exponent = (int64_t)LANE(p.exponent, lane) - 104;
+    *bits = format_round_wide(f, negative, value - margin, false, exponent);
+    return *bits == format_round_wide(f, negative, value + margin, false, exponent);
 }
 
 #endif

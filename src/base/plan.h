@@ -38,6 +38,15 @@ typedef struct {
     sb_dim kept[SB_MAX_DIMS], reduced[SB_MAX_DIMS];
 } sb_plan;
 
+/* The kept axis along which neighbouring results share a panel, and the innermost reduced one. */
+INLINE const sb_dim *plan_lane(const sb_plan *plan) {
+    return &plan->kept[plan->kept_dims - 1];
+}
+
+INLINE const sb_dim *plan_inner(const sb_plan *plan) {
+    return &plan->reduced[plan->reduced_dims - 1];
+}
+
 INLINE bool op_is_arg(sb_op op) {
     return op == SB_ARGMIN || op == SB_ARGMAX;
 }

@@ -39,7 +39,8 @@ static size_t sum_finish(sb_panel *panel, const sb_job *job, size_t count, void 
     return 0;
 }
 
-const sb_reducer sb_exact_sum = {EXACT_WIDTH, false, sum_start, sum_add, sum_merge, sum_finish};
+const sb_reducer sb_exact_sum = {EXACT_WIDTH, false,      sum_start, sum_add,
+                                 sum_merge,   sum_finish, NULL};
 
 INLINE void multiply_as(sb_product_head *head, uint64_t *limb, size_t limbs, const char *x,
                         size_t n, sb_type type, bool skip_nan) {
@@ -95,8 +96,8 @@ static size_t wide_finish(sb_panel *panel, const sb_job *job, size_t count, void
     return left;
 }
 
-const sb_reducer sb_wide_product = {EXACT_WIDTH, false,      wide_start,
-                                    wide_add,    wide_merge, wide_finish};
+const sb_reducer sb_wide_product = {EXACT_WIDTH, false,       wide_start, wide_add,
+                                    wide_merge,  wide_finish, NULL};
 
 /* One product of job->limbs limbs, which the engine owns, on one thread. */
 static void big_start(sb_panel *panel, const sb_job *job, size_t count) {
@@ -116,4 +117,4 @@ static size_t big_finish(sb_panel *panel, const sb_job *job, size_t count, void 
     return !product_finish(&panel->big, job->limb, job->limbs, job, out, 0);
 }
 
-const sb_reducer sb_big_product = {1, false, big_start, big_add, NULL, big_finish};
+const sb_reducer sb_big_product = {1, false, big_start, big_add, NULL, big_finish, NULL};

@@ -11,17 +11,9 @@ enum {
     FOLDED_COLUMNS = 192 /* what narrow, dense tables are widened to */
 };
 
-INLINE const sb_dim *lane_dim(const sb_plan *plan) {
-    return &plan->kept[plan->kept_dims - 1];
-}
-
-INLINE const sb_dim *inner_dim(const sb_plan *plan) {
-    return &plan->reduced[plan->reduced_dims - 1];
-}
-
 void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reducer,
                      bool to_doubles) {
-    const sb_dim *lane = lane_dim(plan), *inner = inner_dim(plan);
+    const sb_dim *lane = plan_lane(plan), *inner = plan_inner(plan);
     bool across = lane->n > 1 &&
                   (inner->n == 1 || (lane->x != 0 && abs_stride(lane->x) < abs_stride(inner->x)));
     bool columns = across && reducer->takes_columns;
@@ -52,10 +44,19 @@ typedef struct {
 INLINE segment segment_at(const sb_plan *plan, sb_dim origin, size_t from, size_t most) {
     sb_dim at = dims_locate(plan->reduced, plan->reduced_dims, from);
     ptrdiff_t size = (ptrdiff_t)type_size(plan->job.input);
-    size_t n = inner_dim(plan)->n;
+    size_t n = plan_inner(plan)->n;
     return (segment){plan->x + (origin.x + at.x) * size,
                      plan->y ? plan->y + (origin.y + at.y) * size : NULL,
                      plan->reduced_dims == 1 ? most : min_size(most, n - from % n), at.out};
+}
+
+INLINE sb_tile tile_in_place(const sb_plan *plan, segment s, size_t count) {
+    const sb_dim *inner = plan_inner(plan);
+    return (sb_tile){s.x, s.y, count, s.length, plan_lane(plan)->x, inner->x, s.index, inner->out};
+}
+
+sb_tile sb_pass_tile(const sb_pass *pass, sb_dim origin, size_t count) {
+    return tile_in_place(pass->plan, segment_at(pass->plan, origin, 0, pass->job.length), count);
 }
 
 /* Columns of a narrow table without gaps would leave most lanes idle. So several rows are read as
@@ -78,13 +79,12 @@ static size_t feed_folded(const sb_pass *pass, sb_panel *panel, sb_tile tile) {
 static void feed_in_place(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_t count,
                           size_t from, size_t to) {
     const sb_plan *plan = pass->plan;
-    const sb_dim *inner = inner_dim(plan);
+    const sb_dim *inner = plan_inner(plan);
     bool fold = pass->columns && plan->reduced_dims == 1 && inner->x == (ptrdiff_t)count &&
                 count < FOLDED_COLUMNS / 2 && !op_is_arg(pass->job.op);
     while (from < to) {
         segment s = segment_at(plan, origin, from, to - from);
-        sb_tile tile = {s.x,      s.y,     count,     s.length, lane_dim(plan)->x,
-                        inner->x, s.index, inner->out};
+        sb_tile tile = tile_in_place(plan, s, count);
         if (fold) {
             from += feed_folded(pass, panel, tile);
             fold = false;
@@ -113,7 +113,7 @@ static NOINLINE bool feed_packed(const sb_pass *pass, sb_panel *panel, sb_dim or
         double f64;
     } x, y;
     const sb_plan *plan = pass->plan;
-    const sb_dim *lane = lane_dim(plan), *inner = inner_dim(plan);
+    const sb_dim *lane = plan_lane(plan), *inner = plan_inner(plan);
     size_t room = min_size(PACK_ROOM / count, to - from);
     bool exact = true;
     while (from < to && exact) {

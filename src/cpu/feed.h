@@ -18,6 +18,9 @@ typedef struct {
 void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reducer,
                      bool to_doubles);
 
+/* All the terms of `count` results, for a pass that is not packed and has one reduced axis. */
+sb_tile sb_pass_tile(const sb_pass *pass, sb_dim origin, size_t count);
+
 /* Starts `panel` and adds all the terms of `count` results, the first of which lies at `origin`, on
  * up to `threads` threads. False if the reducer could not be given their exact values. */
 bool sb_pass_feed(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_t count,

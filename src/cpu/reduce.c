@@ -15,13 +15,20 @@
 /* Integer sums of this many terms repay an accumulator each; shorter ones are tried as doubles. */
 enum { LONG_INTEGER_SUM = 256 };
 
+/* Reading more rows than this side by side is too much for the cache. */
+enum { TALLEST_BAND = 16 };
+
 INLINE bool rounds(const sb_job *job) {
     return type_is_float(job->result) && job->op != SB_MIN && job->op != SB_MAX;
 }
 
-INLINE const sb_reducer *first_reducer(const sb_job *job) {
+/* `in_one_tile`: whether each panel's terms can be read in place, all at once. */
+INLINE const sb_reducer *first_reducer(const sb_job *job, bool in_one_tile) {
     const sb_kernels *k = cpu_kernels();
-    if (rounds(job)) return job->op == SB_PROD ? k->product_estimate : k->sum_estimate;
+    if (rounds(job) && job->op == SB_PROD) return k->product_estimate;
+    if (rounds(job))
+        return in_one_tile && job->length <= SHORT_RUN && !job->has_initial ? k->short_sum
+                                                                            : k->sum_estimate;
     switch (job->op) {
     case SB_SUM: return k->wrapped_sum[job->input];
     case SB_DOT: return k->wrapped_dot[job->input];
@@ -43,75 +50,87 @@ static size_t input_bytes(const sb_plan *plan, size_t results) {
 }
 
 INLINE sb_dim origin_after(const sb_plan *plan, sb_dim origin, size_t results) {
-    const sb_dim *lane = &plan->kept[plan->kept_dims - 1];
+    const sb_dim *lane = plan_lane(plan);
     ptrdiff_t j = (ptrdiff_t)results;
     return (sb_dim){0, origin.x + j * lane->x, origin.y + j * lane->y, origin.out + j * lane->out};
 }
 
-static NOINLINE size_t finish_strided(const sb_pass *pass, sb_panel *panel, size_t count, char *out,
-                                      ptrdiff_t step, uint16_t *undecided) {
-    uint64_t dense[FOLD_WIDTH];
-    size_t left = pass->reducer->finish(panel, &pass->job, count, dense, undecided);
-    sb_unpack(out, step, dense, count, type_size(pass->job.result));
-    return left;
+/* Stores `count` results densely, and lists those that are not final. */
+static NOINLINE size_t attempt(const sb_pass *pass, sb_dim origin, size_t count, bool may_share,
+                               void *out, uint16_t *undecided) {
+    if (pass->reducer->at_once) {
+        sb_tile tile = sb_pass_tile(pass, origin, count);
+        return pass->reducer->at_once(&pass->job, &tile, out, undecided);
+    }
+    sb_panel panel;
+    if (sb_pass_feed(pass, &panel, origin, count,
+                     may_share ? threads_for(input_bytes(pass->plan, count)) : 1)) {
+        return pass->reducer->finish(&panel, &pass->job, count, out, undecided);
+    }
+    for (size_t j = 0; j < count; j++)
+        undecided[j] = (uint16_t)j;
+    return count;
 }
 
-/* Stores one panel of results, and lists those that are not final. */
-static NOINLINE size_t attempt(const sb_pass *pass, sb_dim origin, size_t count, bool may_share,
-                               uint16_t *undecided) {
-    const sb_plan *plan = pass->plan;
-    sb_panel panel;
-    if (!sb_pass_feed(pass, &panel, origin, count,
-                      may_share ? threads_for(input_bytes(plan, count)) : 1)) {
-        for (size_t j = 0; j < count; j++)
-            undecided[j] = (uint16_t)j;
-        return count;
-    }
-    char *out = plan->out + origin.out * (ptrdiff_t)type_size(plan->job.result);
-    ptrdiff_t step = plan->kept[plan->kept_dims - 1].out;
-    if (step != 1 && count > 1) return finish_strided(pass, &panel, count, out, step, undecided);
-    return pass->reducer->finish(&panel, &pass->job, count, out, undecided);
+static sb_status settle(const sb_pass *tried, sb_dim origin, bool may_share, char *out,
+                        const uint16_t *undecided, size_t left);
+
+/* Stores up to pass->width results densely. */
+static sb_status solve(const sb_pass *pass, sb_dim origin, size_t count, bool may_share,
+                       void *out) {
+    uint16_t undecided[FOLD_WIDTH];
+    size_t left = attempt(pass, origin, count, may_share, out, undecided);
+    return left ? settle(pass, origin, may_share, out, undecided, left) : SB_OK;
 }
 
 /* Ends at the latest when there are as many limbs as factors, since then nothing is lost. */
-static sb_status settle_product(const sb_plan *plan, sb_dim origin) {
-    sb_pass pass;
-    sb_pass_prepare(&pass, plan, &sb_big_product, false);
+static sb_status solve_big_product(sb_pass *pass, sb_dim origin, void *out) {
     uint16_t undecided[1];
     size_t left = 1;
-    for (pass.job.limbs = (size_t)4 * SB_PRODUCT_LIMBS; left > 0; pass.job.limbs *= 4) {
-        pass.job.limb = calloc(pass.job.limbs, sizeof(uint64_t));
-        if (!pass.job.limb) {
-            size_t size = type_size(plan->job.result);
-            element_store(plan->out + origin.out * (ptrdiff_t)size, 0, size,
-                          format_of(plan->job.result).nan);
+    for (pass->job.limbs = (size_t)4 * SB_PRODUCT_LIMBS; left > 0; pass->job.limbs *= 4) {
+        pass->job.limb = calloc(pass->job.limbs, sizeof(uint64_t));
+        if (!pass->job.limb) {
+            element_store(out, 0, type_size(pass->job.result), format_of(pass->job.result).nan);
             return SB_ERR_MEMORY;
         }
-        left = attempt(&pass, origin, 1, false, undecided);
-        free(pass.job.limb);
+        left = attempt(pass, origin, 1, false, out, undecided);
+        free(pass->job.limb);
     }
     return SB_OK;
 }
 
-/* Redoes the `left` results that the first reducer listed, taking neighbours together. */
-static NOINLINE sb_status settle(const sb_plan *plan, sb_dim origin, const uint16_t *undecided,
-                                 size_t left, bool may_share) {
+static const sb_reducer *next_reducer(const sb_reducer *tried, sb_op op) {
+    if (op == SB_PROD) return tried == &sb_wide_product ? &sb_big_product : &sb_wide_product;
+    return tried->at_once ? cpu_kernels()->sum_estimate : &sb_exact_sum;
+}
+
+/* Gives the `left` results that a reducer listed to the next one, taking neighbours together. */
+static NOINLINE sb_status settle(const sb_pass *tried, sb_dim origin, bool may_share, char *out,
+                                 const uint16_t *undecided, size_t left) {
+    const sb_plan *plan = tried->plan;
     if (op_is_arg(plan->job.op)) return SB_ERR_EMPTY;
     sb_pass pass;
-    sb_pass_prepare(&pass, plan, plan->job.op == SB_PROD ? &sb_wide_product : &sb_exact_sum, false);
+    sb_pass_prepare(&pass, plan, next_reducer(tried->reducer, plan->job.op), false);
     sb_status status = SB_OK;
     for (size_t k = 0, count; k < left; k += count) {
         for (count = 1; count < pass.width && k + count < left; count++) {
             if (undecided[k + count] != undecided[k] + count) break;
         }
         sb_dim first = origin_after(plan, origin, undecided[k]);
-        uint16_t still[EXACT_WIDTH];
-        size_t still_left = attempt(&pass, first, count, may_share, still);
-        for (size_t j = 0; j < still_left; j++) {
-            if (settle_product(plan, origin_after(plan, first, still[j])) != SB_OK)
-                status = SB_ERR_MEMORY;
-        }
+        char *place = out + undecided[k] * type_size(plan->job.result);
+        sb_status solved = pass.reducer == &sb_big_product
+                               ? solve_big_product(&pass, first, place)
+                               : solve(&pass, first, count, may_share, place);
+        if (solved != SB_OK) status = solved;
     }
+    return status;
+}
+
+static NOINLINE sb_status solve_strided(const sb_pass *pass, sb_dim origin, size_t count,
+                                        bool may_share, void *out, ptrdiff_t step) {
+    uint64_t dense[FOLD_WIDTH];
+    sb_status status = solve(pass, origin, count, may_share, dense);
+    sb_unpack(out, step, dense, count, type_size(pass->job.result));
     return status;
 }
 
@@ -125,15 +144,17 @@ typedef struct {
 static void reduce_results(void *context, size_t from, size_t to) {
     reduction *r = context;
     const sb_plan *plan = r->pass.plan;
-    size_t lane = plan->kept[plan->kept_dims - 1].n;
+    size_t lane = plan_lane(plan)->n;
+    ptrdiff_t step = plan_lane(plan)->out;
     for (size_t count; from < to; from += count) {
         count =
             min_size(r->pass.width,
                      plan->kept_dims == 1 ? to - from : min_size(to - from, lane - from % lane));
         sb_dim origin = dims_locate(plan->kept, plan->kept_dims, from);
-        uint16_t undecided[FOLD_WIDTH];
-        size_t left = attempt(&r->pass, origin, count, r->share_panels, undecided);
-        sb_status status = left ? settle(plan, origin, undecided, left, r->share_panels) : SB_OK;
+        char *out = plan->out + origin.out * (ptrdiff_t)type_size(plan->job.result);
+        sb_status status = step == 1 || count == 1
+                               ? solve(&r->pass, origin, count, r->share_panels, out)
+                               : solve_strided(&r->pass, origin, count, r->share_panels, out, step);
         if (status != SB_OK) r->status = status;
     }
 }
@@ -146,22 +167,29 @@ static sb_status explain(sb_status status, const sb_job *job) {
                 job->op == SB_ARGMIN ? "argmin" : "argmax");
 }
 
-sb_status sb_cpu_reduce(const sb_plan *plan) {
+static void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
     const sb_job *job = &plan->job;
-    reduction r = {.status = SB_OK};
     bool to_doubles = rounds(job) && !type_is_float(job->input);
-    bool long_runs =
-        job->length >= LONG_INTEGER_SUM && plan->reduced[plan->reduced_dims - 1].x == 1;
-    if (to_doubles && job->op != SB_PROD && long_runs) {
-        sb_pass_prepare(&r.pass, plan, &sb_exact_sum, false);
-    } else {
-        sb_pass_prepare(&r.pass, plan, first_reducer(job), to_doubles);
+    if (to_doubles && job->op != SB_PROD && job->length >= LONG_INTEGER_SUM &&
+        plan_inner(plan)->x == 1) {
+        sb_pass_prepare(pass, plan, &sb_exact_sum, false);
+        return;
     }
+    sb_pass_prepare(pass, plan, first_reducer(job, false), to_doubles);
+    bool tall = pass->columns && job->length > TALLEST_BAND;
+    if (!pass->packed && plan->reduced_dims == 1 && job->length > 0 && !tall)
+        pass->reducer = first_reducer(job, true);
+}
+
+sb_status sb_cpu_reduce(const sb_plan *plan) {
+    reduction r;
+    atomic_init(&r.status, SB_OK);
+    prepare_first_pass(&r.pass, plan);
 
     /* Results are shared out if there are enough to go round evenly, and for columns, enough that
      * each thread reads long stretches of each row; or if a panel is too small to split. */
     size_t threads = threads_for(input_bytes(plan, plan->outputs));
-    size_t panel = min_size(r.pass.width, plan->kept[plan->kept_dims - 1].n);
+    size_t panel = min_size(r.pass.width, plan_lane(plan)->n);
     r.share_panels = plan->outputs < threads * (r.pass.columns ? max_size(panel, 8) : 8) &&
                      threads_for(input_bytes(plan, panel)) >= min_size(threads, plan->outputs);
     float_env saved = float_env_enter();
@@ -171,16 +199,26 @@ sb_status sb_cpu_reduce(const sb_plan *plan) {
         sb_parallel_for(threads, plan->outputs, reduce_results, &r);
     }
     float_env_leave(saved);
-    return explain(r.status, job);
+    return explain(r.status, &plan->job);
 }
 
-static NOINLINE sb_status finish_array(const sb_job *job, const void *x, const void *y, void *out,
-                                       bool tried) {
-    static const uint16_t first = 0;
+/* The general way, from the start or after the reducer that was `tried`. */
+static NOINLINE sb_status plan_array(const sb_job *job, const void *x, const void *y, void *out,
+                                     const sb_reducer *tried) {
     sb_plan plan;
     plan_for_array(&plan, *job, x, y, out);
-    return tried ? explain(settle(&plan, (sb_dim){0}, &first, 1, false), job)
-                 : sb_cpu_reduce(&plan);
+    if (!tried) return sb_cpu_reduce(&plan);
+    return explain(settle(&(sb_pass){.plan = &plan, .reducer = tried}, (sb_dim){0}, false, out,
+                          &(uint16_t){0}, 1),
+                   job);
+}
+
+static NOINLINE size_t through_panel(const sb_reducer *reducer, const sb_job *job,
+                                     const sb_tile *tile, void *out, uint16_t *undecided) {
+    sb_panel panel;
+    reducer->start(&panel, job, 1);
+    reducer->add(&panel, job, tile);
+    return reducer->finish(&panel, job, 1, out, undecided);
 }
 
 /* What sb_cpu_reduce would do on one thread, without the planning that would dwarf a short array.
@@ -188,18 +226,15 @@ static NOINLINE sb_status finish_array(const sb_job *job, const void *x, const v
 sb_status sb_cpu_reduce_array(const sb_job *job, const void *x, const void *y, void *out) {
     size_t bytes = job->length * type_size(job->input) * (y ? 2 : 1);
     if (bytes == 0 || threads_for(bytes) > 1 || (rounds(job) && !type_is_float(job->input))) {
-        return finish_array(job, x, y, out, false);
+        return plan_array(job, x, y, out, NULL);
     }
-    const sb_reducer *reducer = first_reducer(job);
+    const sb_reducer *reducer = first_reducer(job, true);
     sb_tile tile = {x, y, 1, job->length, 0, 1, 0, 1};
-    sb_panel panel;
     uint16_t undecided[1];
     float_env saved = float_env_enter();
-    reducer->start(&panel, job, 1);
-    reducer->add(&panel, job, &tile);
-    sb_status status = reducer->finish(&panel, job, 1, out, undecided)
-                           ? finish_array(job, x, y, out, true)
-                           : SB_OK;
+    size_t left = reducer->at_once ? reducer->at_once(job, &tile, out, undecided)
+                                   : through_panel(reducer, job, &tile, out, undecided);
+    sb_status status = left ? plan_array(job, x, y, out, reducer) : SB_OK;
     float_env_leave(saved);
     return status;
 }

@@ -24,7 +24,8 @@ enum {
     ARG_WIDTH = 1024,
     LANES_WIDTH = 512,
     LANES_ROOM = LANES_WIDTH + 16, /* kernels work on whole vectors, past the last result */
-    EXACT_WIDTH = 16
+    EXACT_WIDTH = 16,
+    SHORT_RUN = 128 /* the most terms for short_sum; up to here, exact ties are common */
 };
 
 /* The state of a panel of results. */
@@ -62,6 +63,9 @@ typedef struct {
      * aligned. Lists the undecided ones in rising order, and returns how many there are. */
     size_t (*finish)(sb_panel *panel, const sb_job *job, size_t count, void *out,
                      uint16_t *undecided);
+    /* In place of those four: all of it, from a tile that has every term of a job with no initial
+     * value. */
+    size_t (*at_once)(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided);
 } sb_reducer;
 
 /* Adds n contiguous elements, or products unless y is NULL, to an accumulator. */
@@ -70,7 +74,7 @@ typedef void sb_exact_adder(sb_acc *acc, const void *x, const void *y, size_t n,
 /* Everything that is compiled once for each instruction set, by element type. */
 typedef struct {
     const char *name;
-    const sb_reducer *sum_estimate, *product_estimate; /* for f32 and f64 */
+    const sb_reducer *short_sum, *sum_estimate, *product_estimate; /* for f32 and f64 */
     const sb_reducer *const *wrapped_sum, *const *wrapped_dot, *const *wrapped_product;
     const sb_reducer *const *bit_or, *const *bit_xor, *const *test;
     const sb_reducer *const *minimum, *const *argmin;

@@ -84,6 +84,10 @@ INLINE vd vd_abs(vd x) {
     return vd_from_bits(vd_bits(x) & (UINT64_MAX >> 1));
 }
 
+INLINE vf vf_abs(vf x) {
+    return (vf)((vw)x & (UINT32_MAX >> 1));
+}
+
 /* Maximum and minimum in which only the upper 32 bits of each lane mean anything. They are as good
  * for comparing exponents, and cheaper than 64-bit ones. */
 INLINE vu vu_max_upper(vu a, vu b) {

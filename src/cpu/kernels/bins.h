@@ -1,110 +1,127 @@
 /* Exact sums of any range, at one integer addition a term.
  *
- * There is a bin for each sign and each few exponents. Lanes shift the significands into place, and
- * scalar code adds them to their bins. A bin that wraps round carries into the accumulator. Terms
- * that are not finite leave nonsense, which does not matter, since they decide the sum alone. */
+ * Significands are added up in a bin for their sign and exponent, and a bin that wraps round
+ * carries into the accumulator. Terms that are not finite leave nonsense, which does not matter,
+ * since they decide the sum alone. */
 #ifndef SB_CPU_KERNELS_BINS_H
 #define SB_CPU_KERNELS_BINS_H
 
 #include "arith/digits.h"
-#include "arith/exact_ops.h"
+
 #include "cpu/kernels/kernels.h"
 
 enum {
-    BINS = 1024, /* the upper half is for negative terms */
-    BIN_BATCH = 64
+    FIELDS = 2048,        /* of a double's exponent */
+    PRODUCT_GROUPS = 512, /* of 8 exponents, which makes a term 113 bits */
+    PRODUCT_BATCH = 64
 };
 
+/* In each array, the upper half is for negative terms. Products alternate between two copies, so
+ * that those of one size do not all wait for each other. */
 typedef union {
-    uint64_t sum[BINS];    /* 4 exponents a bin: 56 bits a term */
-    uint128 product[BINS]; /* 8 exponents a bin: 113 bits a term */
+    uint64_t sum[2 * FIELDS];
+    uint128 product[2 * PRODUCT_GROUPS][2];
 } exponent_bins;
 
-INLINE void bins_open(exponent_bins *bins, bool products) {
-    memset(bins, 0, products ? sizeof bins->product : sizeof bins->sum);
+/* ---- Sums: a bin counts units of 2^(field - 1075) ---- */
+
+/* Every term is given an implicit bit, so zeros and subnormals, in field 0, must give theirs back.
+ */
+static NOINLINE void settle_subnormals(exponent_bins *bins, sb_acc *acc, const double *x,
+                                       size_t n) {
+    vu all = vu_set(0), negative = vu_set(0);
+    for (size_t i = 0; i < n; i += LANES) {
+        vu bits = vd_bits(run_load(x, false, i, n, 1)), small = MASK((bits & F64_INFINITY) == 0);
+        all -= small;
+        negative += (small & bits) >> 63;
+    }
+    EACH_SWAP (d)
+        all += vu_swap(all, d), negative += vu_swap(negative, d);
+    digits_deposit_wide(acc, false, bins->sum[0] - (LANE(all - negative, 0) << 52), -1074);
+    digits_deposit_wide(acc, true, bins->sum[FIELDS] - (LANE(negative, 0) << 52), -1074);
+    bins->sum[0] = bins->sum[FIELDS] = 0;
 }
 
-/* Deposits size * 2^shift units of bin b. */
-static NOINLINE void bin_deposit(sb_acc *acc, size_t b, bool products, uint128 size, int shift) {
-    int group = (int)(b % (BINS / 2));
-    digits_deposit_wide(acc, b >= BINS / 2, size,
-                        shift + (products ? 8 * group - 2150 : 4 * group - 1075));
+static NOINLINE void carry_sum_bin(sb_acc *acc, size_t bin) {
+    digits_deposit(acc, bin >= FIELDS, 1, (int)(bin % FIELDS) - 1075 + 64);
 }
 
-INLINE void bins_close(const exponent_bins *bins, sb_acc *acc, bool products) {
-    for (size_t b = 0; b < BINS; b++) {
-        uint128 size = products ? bins->product[b] : bins->sum[b];
-        if (size != 0) bin_deposit(acc, b, products, size, 0);
+/* Adds at most 2^11 terms, too few to wrap the bins that are emptied here. Returns whether all of
+ * them were finite. */
+INLINE bool bins_add(exponent_bins *bins, sb_acc *acc, const double *x, size_t n) {
+    uint64_t *sum = bins->sum;
+    _Pragma("GCC unroll 8") for (size_t i = 0; i < n; i++) {
+        uint64_t bits = element_bits(SB_F64, x + i), bin = bits >> 52;
+        if (UNLIKELY(__builtin_add_overflow(sum[bin], (bits & F64_FRACTION) | F64_IMPLICIT,
+                                            &sum[bin]))) {
+            carry_sum_bin(acc, bin);
+        }
+    }
+    if (sum[0] | sum[FIELDS]) settle_subnormals(bins, acc, x, n);
+    bool finite = !(sum[FIELDS - 1] | sum[2 * FIELDS - 1]);
+    sum[FIELDS - 1] = sum[2 * FIELDS - 1] = 0;
+    return finite;
+}
+
+INLINE void bins_close(const exponent_bins *bins, sb_acc *acc) {
+    for (int first = 0; first < FIELDS; first += 32) {
+        const uint64_t *plus = bins->sum + first, *minus = plus + FIELDS;
+        uint64_t any = 0;
+        for (int k = 0; k < 32; k++)
+            any |= plus[k] | minus[k];
+        int128 total = 0;
+        for (int k = 31; any && k >= 0; k--)
+            total = 2 * total + ((int128)plus[k] - minus[k]);
+        digits_deposit_signed(acc, total, first - 1075);
     }
 }
 
-/* The integer m for which |x| = m 2^(e - 1075), where e is the exponent field. */
+/* ---- Products: a bin counts units of 2^(8 group - 2150) ---- */
+
+static NOINLINE void deposit_product_bin(sb_acc *acc, size_t bin, uint128 size) {
+    digits_deposit_wide(acc, bin >= PRODUCT_GROUPS, size, 8 * (int)(bin % PRODUCT_GROUPS) - 2150);
+}
+
+/* The integer m for which |x| = m 2^(field - 1075). */
 INLINE vu whole_significand(vu bits) {
     vu fraction = bits & F64_FRACTION;
     return fraction + vu_select(MASK((bits & F64_INFINITY) == 0), fraction, vu_set(F64_IMPLICIT));
 }
 
-INLINE bool all_finite(vu greatest) {
-    return !vu_any((greatest + F64_IMPLICIT) & F64_SIGN);
-}
-
-/* These return whether every element was finite. */
-INLINE bool bins_add(exponent_bins *bins, sb_acc *acc, const double *x, size_t length) {
-    vu greatest = vu_set(0);
-    for (size_t done = 0; done < length; done += BIN_BATCH, x += BIN_BATCH) {
-        size_t n = min_size(BIN_BATCH, length - done);
-        _Alignas(64) uint64_t term[BIN_BATCH];
-        for (size_t i = 0; i < n; i += LANES) {
-            vu bits = vd_bits(run_load(x, false, i, n, 0));
-            greatest = vu_max_upper(greatest, bits & F64_INFINITY);
-            vu_store(term + i, whole_significand(bits) << (bits >> 52 & 3));
-        }
-        _Pragma("GCC unroll 8") for (size_t i = 0; i < n; i++) {
-            size_t b = element_bits(SB_F64, x + i) >> 54;
-            if (UNLIKELY(__builtin_add_overflow(bins->sum[b], term[i], &bins->sum[b]))) {
-                bin_deposit(acc, b, false, 1, 64);
-            }
-        }
-    }
-    return all_finite(greatest);
-}
-
+/* Lanes shift the significands into place, and scalar code multiplies them. Returns whether every
+ * factor was finite. */
 INLINE bool bins_add_products(exponent_bins *bins, sb_acc *acc, const double *x, const double *y,
                               size_t length) {
     vu greatest = vu_set(0);
-    for (size_t done = 0; done < length; done += BIN_BATCH, x += BIN_BATCH, y += BIN_BATCH) {
-        size_t n = min_size(BIN_BATCH, length - done);
-        _Alignas(64) uint64_t left[BIN_BATCH], right[BIN_BATCH], bin[BIN_BATCH];
-        for (size_t i = 0; i < n; i += LANES) {
-            vu a = vd_bits(run_load(x, false, i, n, 0)), b = vd_bits(run_load(y, false, i, n, 0));
+    for (size_t done = 0; done < length; done += PRODUCT_BATCH) {
+        _Alignas(64) uint64_t left[PRODUCT_BATCH], right[PRODUCT_BATCH], bin[PRODUCT_BATCH];
+        for (size_t i = 0; i < PRODUCT_BATCH; i += LANES) {
+            size_t at = min_size(done + i, length);
+            vu a = vd_bits(run_load(x, false, at, length, 0)),
+               b = vd_bits(run_load(y, false, at, length, 0));
             greatest = vu_max_upper(greatest, vu_max_upper(a & F64_INFINITY, b & F64_INFINITY));
             vu fields = (a & F64_INFINITY) + (b & F64_INFINITY);
             vu_store(left + i, whole_significand(a) << (fields >> 52 & 7));
             vu_store(right + i, whole_significand(b));
             vu_store(bin + i, fields >> 55 | (a ^ b) >> 63 << 9);
         }
-        _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++) {
-            uint128 *total = &bins->product[bin[i]];
-            if (UNLIKELY(__builtin_add_overflow(*total, (uint128)left[i] * right[i], total))) {
-                bin_deposit(acc, bin[i], true, 1, 128);
+        _Pragma("GCC unroll 8") for (size_t i = 0; i < PRODUCT_BATCH; i++) {
+            uint128 *total = &bins->product[bin[i]][i % 2];
+            *total += (uint128)left[i] * right[i];
+            if (UNLIKELY(*total >> 127)) {
+                deposit_product_bin(acc, bin[i], *total);
+                *total = 0;
             }
         }
     }
-    return all_finite(greatest);
+    return !vu_any((greatest + F64_IMPLICIT) & F64_SIGN);
 }
 
-/* The SEEN_ flags of some terms, or products. */
-INLINE uint32_t specials_among(const double *x, const double *y, size_t n) {
-    vu seen = vu_set(0);
-    for (size_t i = 0; i < n; i += LANES) {
-        vd a = run_load(x, false, i, n, 0), b = y ? run_load(y, false, i, n, 0) : vd_set(1);
-        vd term = vd_select(vd_is_finite(a) & vd_is_finite(b), vd_set(0), a * b);
-        seen |= (vd_is_nan(term) & SEEN_NAN) | (MASK(term > 0) & SEEN_PLUS_INFINITY) |
-                (MASK(term < 0) & SEEN_MINUS_INFINITY);
+INLINE void bins_close_products(const exponent_bins *bins, sb_acc *acc) {
+    for (size_t bin = 0; bin < (size_t)2 * PRODUCT_GROUPS; bin++) {
+        uint128 size = bins->product[bin][0] + bins->product[bin][1];
+        if (size != 0) deposit_product_bin(acc, bin, size);
     }
-    EACH_SWAP (d)
-        seen |= vu_swap(seen, d);
-    return (uint32_t)LANE(seen, 0);
 }
 
 #endif

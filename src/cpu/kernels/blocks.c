@@ -13,18 +13,19 @@
 
 #include "arith/exact_ops.h"
 
-enum { CHAINS = 4, STRIDE = CHAINS * LANES };
+/* Running sums in flight: as many as fit in AVX2's registers beside what else a loop tracks. */
+enum { CHAINS = 4, MOST_CHAINS = 6, STRIDE = CHAINS * LANES };
 #define SPLIT_ERROR 0x1p-82
 
 typedef struct {
-    vd hi[CHAINS], lo[CHAINS];
+    vd hi[MOST_CHAINS], lo[MOST_CHAINS];
     vu seen;  /* the OR of every value of hi; for products, of how each differs from the start */
     vu least; /* as in presum.h */
 } splitter;
 
 INLINE splitter splitter_start(double bias) {
     splitter s = {.seen = vu_set(0), .least = vu_set(UINT64_MAX)};
-    UNROLLED (int c = 0; c < CHAINS; c++)
+    UNROLLED (int c = 0; c < MOST_CHAINS; c++)
         s.hi[c] = vd_set(bias), s.lo[c] = vd_set(0);
     return s;
 }
@@ -38,12 +39,12 @@ INLINE void splitter_add(splitter *s, int c, vd x, vd y, bool product) {
     s->lo[c] += left;
 }
 
-/* Needs the distances from `bias` to add up to at most 4 units, so that their sum is exact. */
-INLINE bool splitter_finish(const splitter *s, double bias, double unit, piece *sum) {
+/* Needs the distances from `bias` to add up to less than 4 units, so that their sum is exact. */
+INLINE bool splitter_finish(const splitter *s, int chains, double bias, double unit, piece *sum) {
     vd hi = vd_set(0), lo = vd_set(0);
     vu near = vu_set(UINT64_MAX);
-    UNROLLED (int c = 0; c < CHAINS; c++) {
-        near &= MASK(vd_abs(s->hi[c] - bias) <= unit * (4.0 / STRIDE));
+    UNROLLED (int c = 0; c < chains; c++) {
+        near &= MASK(vd_abs(s->hi[c] - bias) <= unit * (3.0 / (chains * LANES)));
         hi += s->hi[c] - bias;
         lo += s->lo[c];
     }
@@ -56,11 +57,13 @@ INLINE bool splitter_finish(const splitter *s, double bias, double unit, piece *
  * 2^-1022, and that only where a term is too small to be proved exact. */
 INLINE bool split_sum(const double *x, size_t n, int exponent, bool prove_exact, piece *sum) {
     double scale = f64_power_of_two(-exponent);
+    const int chains = prove_exact ? CHAINS : MOST_CHAINS;
     splitter s = splitter_start(3);
-    size_t i = 0;
-    for (; i + STRIDE <= n; i += STRIDE) {
+    size_t i = 0, stride = (size_t)chains * LANES;
+    for (; i + stride <= n; i += stride) {
         vu seen = vu_set(0), least = vu_set(UINT64_MAX);
-        UNROLLED (int c = 0; c < CHAINS; c++) {
+        if (prove_exact) prefetch_run(x + i, stride * sizeof *x);
+        UNROLLED (int c = 0; c < chains; c++) {
             vd term = vd_load(x + i + (size_t)c * LANES);
             splitter_add(&s, c, term, vd_set(scale), false);
             seen |= vd_bits(s.hi[c]);
@@ -76,7 +79,7 @@ INLINE bool split_sum(const double *x, size_t n, int exponent, bool prove_exact,
         s.seen |= vd_bits(s.hi[0]);
         s.least = vu_min_upper(s.least, vd_bits(vd_abs(term)) - 1);
     }
-    if (vu_any(s.seen & ~(f64_bits(2) | F64_FRACTION)) || !splitter_finish(&s, 3, 1, sum))
+    if (vu_any(s.seen & ~(f64_bits(2) | F64_FRACTION)) || !splitter_finish(&s, chains, 3, 1, sum))
         return false;
 
     /* A term with exponent field e is a multiple of 2^(e - 1075), and all are multiples of 2^-1074.
@@ -107,7 +110,7 @@ static bool split_dot(const double *x, const double *y, size_t n, int exponent, 
         s.seen |= vd_bits(s.hi[0]) ^ f64_bits(bias);
     }
     /* Without FMA, Dekker's product may have overflowed into lo alone. */
-    return !vu_any(s.seen & ~F64_FRACTION) && splitter_finish(&s, bias, unit, sum) &&
+    return !vu_any(s.seen & ~F64_FRACTION) && splitter_finish(&s, CHAINS, bias, unit, sum) &&
            __builtin_isfinite(sum->lo);
 }
 
@@ -158,51 +161,78 @@ bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale 
     return try_split_sum(x, n, exponent, prove_exact, sum);
 }
 
+/* A block whose products are all below 2^-890: exactly zero if each has a zero factor. */
+static piece tiny_dot(const double *x, const double *y, size_t n) {
+    vu nonzero = vu_set(0), signs = vu_set(F64_SIGN);
+    for (size_t i = 0; i < n; i += LANES) {
+        vd a = run_load(x, false, i, n, -0.0), b = run_load(y, false, i, n, 0);
+        nonzero |= MASK(a != 0) & MASK(b != 0);
+        signs &= vd_bits(a) ^ vd_bits(b);
+        if (i % 64 == 0 && vu_any(nonzero)) break;
+    }
+    if (vu_any(nonzero)) return (piece){0, 0, 0x1p-890 * BLOCK};
+    return (piece){vu_any(signs ^ F64_SIGN) ? 0.0 : -0.0, 0, 0};
+}
+
 bool ISA(sb_block_dot)(const double *x, const double *y, size_t n, split_scale *scale, piece *sum) {
     if (scale->known && split_dot(x, y, n, scale->exponent, sum)) return true;
-    /* Above the lower limit, all that underflow can lose is far inside SPLIT_ERROR. */
     int exponent = unit_exponent(greatest_field(x, y, n));
-    if (exponent < -880 || exponent > 1020) return false;
+    if (exponent > 1020) return false;
+    /* From this limit up, all that underflow can lose is far inside SPLIT_ERROR. */
+    if (exponent < -880) {
+        *sum = tiny_dot(x, y, n);
+        return true;
+    }
     *scale = (split_scale){exponent, true};
     return split_dot(x, y, n, exponent, sum);
 }
 
+double ISA(sb_block_specials)(const double *x, const double *y, size_t n) {
+    vd total = vd_set(0);
+    for (size_t i = 0; i < n; i += LANES) {
+        vd a = run_load(x, false, i, n, 0), b = y ? run_load(y, false, i, n, 0) : vd_set(1);
+        total += vd_select(vd_is_finite(a) & vd_is_finite(b), vd_set(0), a * b);
+    }
+    return LANE(vd_total(total), 0);
+}
+
 /* Plain sums in double lanes. A term passes through at most `depth` additions, so the error is at
- * most depth 2^-53 sum |x y|, and by Cauchy and Schwarz that sum is at most sqrt(sum x^2 sum y^2).
- * The squares are added as floats: 2 covers their rounding, and 2^-100 their underflow. */
+ * most depth 2^-53 sum |x y|. That sum is taken in floats: for a dot as sqrt(sum x^2 sum y^2),
+ * which by Cauchy and Schwarz is no less, and takes fewer operations. A factor of 2 covers their
+ * rounding, and the limit of 2^-100 the underflow of squares. */
 INLINE bool rough_sum(const float *x, const float *y, bool dot, size_t n, piece *sum) {
     enum { WAYS = 4, FLOAT_STRIDE = WAYS * FLOAT_LANES };
     vd part[2 * WAYS] = {0}, one = vd_hidden_one();
-    vf square[WAYS] = {0};
+    vf size[WAYS] = {0};
     size_t i = 0;
     for (; i + FLOAT_STRIDE <= n; i += FLOAT_STRIDE) {
-        UNROLLED (size_t c = 0; c < 2 * WAYS; c++) {
+        UNROLLED (size_t c = 0; c < (size_t)2 * WAYS; c++) {
             size_t at = i + c * LANES;
             part[c] = vd_mul_add(vd_widen(x + at), dot ? vd_widen(y + at) : one, part[c]);
         }
         UNROLLED (size_t c = 0; c < WAYS; c++) {
-            size_t at = i + c * FLOAT_LANES, xs = dot ? c % 2 : c, ys = 2 + c % 2;
-            square[xs] = vf_mul_add(vf_load(x + at), vf_load(x + at), square[xs]);
-            if (dot) square[ys] = vf_mul_add(vf_load(y + at), vf_load(y + at), square[ys]);
+            vf a = vf_load(x + i + c * FLOAT_LANES), b = dot ? vf_load(y + i + c * FLOAT_LANES) : a;
+            if (!dot) size[c] += vf_abs(a);
+            if (dot) size[c % 2] = vf_mul_add(a, a, size[c % 2]);
+            if (dot) size[2 + c % 2] = vf_mul_add(b, b, size[2 + c % 2]);
         }
     }
     for (; i < n; i += FLOAT_LANES) {
         vf a = run_load_f32(x, i, n, 0), b = dot ? run_load_f32(y, i, n, 0) : (vf){0} + 1;
         part[0] += vf_low(a) * vf_low(b);
         part[1] += vf_high(a) * vf_high(b);
-        square[0] += a * a;
-        if (dot) square[2] += b * b;
+        size[0] += dot ? a * a : vf_abs(a);
+        if (dot) size[2] += b * b;
     }
     UNROLLED (int c = 1; c < 2 * WAYS; c++)
         part[0] += part[c];
-    vf first = square[0] + square[1], second = square[2] + square[3];
-    double xx = LANE(vd_total(vf_low(first) + vf_high(first)), 0);
-    double yy = LANE(vd_total(vf_low(second) + vf_high(second)), 0);
-    if (!dot) xx += yy, yy = (double)n;
-    size_t depth = n / FLOAT_STRIDE + 3 * WAYS + 3;
-    *sum =
-        (piece){LANE(vd_total(part[0]), 0), 0, (double)depth * 0x1p-52 * __builtin_sqrt(xx * yy)};
-    return xx > 0x1p-100 && yy > 0x1p-100 && __builtin_isfinite(sum->error);
+    vf first = size[0] + size[1], second = size[2] + size[3];
+    double u = LANE(vd_total(vf_low(first) + vf_high(first)), 0);
+    double v = LANE(vd_total(vf_low(second) + vf_high(second)), 0);
+    size_t depth = n / FLOAT_STRIDE + (size_t)3 * WAYS + 3;
+    *sum = (piece){LANE(vd_total(part[0]), 0), 0,
+                   (double)depth * 0x1p-52 * (dot ? __builtin_sqrt(u * v) : u + v)};
+    return (dot ? u > 0x1p-100 && v > 0x1p-100 : u + v > 0) && __builtin_isfinite(sum->error);
 }
 
 bool ISA(sb_block_rough_f32)(const float *x, const float *y, size_t n, piece *sum) {

@@ -7,9 +7,8 @@
 #include "cpu/kernels/kernels.h"
 
 enum {
-    BLOCK = 2048,   /* the most elements in a block */
-    STAGE = 1024,   /* the most in one that is copied first */
-    SHORT_RUN = 128 /* up to here ties are common, and presums are the quickest way */
+    BLOCK = 2048, /* the most elements in a block */
+    STAGE = 1024  /* the most in one that is copied first */
 };
 
 /* The block's sum is within `error` of hi + lo. hi is -0 and lo zero just when every term is -0. */
@@ -42,6 +41,7 @@ INLINE bool block_presum_f32(const float *x, size_t n, piece *sum) {
     presum32 s = presum32_empty(), t = s;
     size_t i = 0;
     for (; i + 2 * FLOAT_LANES <= n; i += 2 * FLOAT_LANES) {
+        prefetch_run(x + i, 2 * VECTOR_BYTES);
         s = presum32_add(s, vf_load(x + i));
         t = presum32_add(t, vf_load(x + i + FLOAT_LANES));
     }
@@ -56,11 +56,16 @@ INLINE bool block_presum_f32(const float *x, size_t n, piece *sum) {
  * zero if the nonzero terms are within 2^30 of each other. */
 bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale *scale, piece *sum);
 
-/* Within about 2^-70 of the largest product, unless that is zero or near the ends of the range. */
+/* Within about 2^-70 of the largest product, or 2^-879 if that is more, unless it is near overflow.
+ */
 bool ISA(sb_block_dot)(const double *x, const double *y, size_t n, split_scale *scale, piece *sum);
 
 /* Floats, or their products unless y is NULL, to about 2^-45 of the sum of their sizes. */
 bool ISA(sb_block_rough_f32)(const float *x, const float *y, size_t n, piece *sum);
+
+/* The sum of those terms, or products, that have an infinity or a NaN in them; 0 if there are none.
+ */
+double ISA(sb_block_specials)(const double *x, const double *y, size_t n);
 
 /* A block as doubles. Products of floats are exact, so they become plain terms. */
 typedef struct {

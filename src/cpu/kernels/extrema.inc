@@ -73,6 +73,7 @@ static KEY LEAST_KEY(ordering k, const T *x, const T *y, size_t n) {
             best[c].value = (VECTOR){0} + __builtin_inff();
         for (size_t i = done; i < done + block; i += STEP) {
             VECTOR_BITS these_signs = {0};
+            prefetch_run(x + i, STEP * sizeof *x);
             UNROLLED (size_t c = 0; c < WAYS; c++) {
                 lanes v = {.value = PASTE(VECTOR, load)(x + i + c * WIDE)};
                 v.bits ^= negate;
@@ -170,8 +171,8 @@ static void NAMED(arg_add)(sb_panel *panel, const sb_job *job, const sb_tile *ti
     }
 }
 
-static const sb_reducer NAMED(arg) = {ARG_WIDTH,      true,      arg_start,
-                                      NAMED(arg_add), arg_merge, arg_finish};
+static const sb_reducer NAMED(arg) = {ARG_WIDTH, true,       arg_start, NAMED(arg_add),
+                                      arg_merge, arg_finish, NULL};
 
 #undef KEY
 #undef GREATEST

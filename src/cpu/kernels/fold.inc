@@ -34,7 +34,7 @@
 #define AFTER(p, i) (PAIRS ? (const T *)(p) + (i) : NULL)
 #define STATE(panel) ((ACC *)PANEL_ARRAY(panel, ACC))
 
-static ACC PASTE(FOLD, run)(PARAMS k, const T *x, const T *y, size_t n) {
+__attribute__((unused)) static ACC PASTE(FOLD, run)(PARAMS k, const T *x, const T *y, size_t n) {
     /* Four vectors of running results hide the latency of COMBINE. */
     enum { WAYS = 4 * (LANES > 1 ? VECTOR_BYTES : 16) / sizeof(PART) };
     ACC total = IDENTITY;
@@ -46,6 +46,7 @@ static ACC PASTE(FOLD, run)(PARAMS k, const T *x, const T *y, size_t n) {
             part[w] = (PART)AT(i + w);
         size_t end = i + min_size((n - i) / WAYS, PART_TERMS) * WAYS;
         for (i += WAYS; i < end; i += WAYS) {
+            if (!PAIRS) prefetch_run(x + i, WAYS * sizeof *x);
             VECTOR_LOOP (size_t w = 0; w < WAYS; w++)
                 part[w] = (PART)COMBINE(part[w], (PART)AT(i + w));
         }
@@ -149,9 +150,9 @@ static size_t PASTE(FOLD, finish)(sb_panel *panel, const sb_job *job, size_t cou
     return 0;
 }
 
-static const sb_reducer FOLD = {FOLD_WIDTH,         true,
-                                PASTE(FOLD, start), PASTE(FOLD, add),
-                                PASTE(FOLD, merge), PASTE(FOLD, finish)};
+static const sb_reducer FOLD = {
+    FOLD_WIDTH,          true, PASTE(FOLD, start), PASTE(FOLD, add), PASTE(FOLD, merge),
+    PASTE(FOLD, finish), NULL};
 
 #undef AT
 #undef AFTER

@@ -11,18 +11,16 @@
      : sizeof(T) == 4 ? (TOTAL)(x) * (TOTAL)(y)                \
                       : (TOTAL)((HALF_TOTAL)(x) * (HALF_TOTAL)(y)))
 
-static void deposit_integer(sb_acc *acc, int128 value, int exponent) {
-    digits_deposit_wide(acc, value < 0, (uint128)(value < 0 ? -value : value), exponent);
-}
-
 // NOLINTBEGIN(bugprone-signed-char-misuse): int8_t is a number here
 #define TOTAL int64_t
 #define HALF_TOTAL int32_t
 
-#define T int8_t
-#define SUFFIX i8
-#define SUM_PART int16_t
-#define DOT_PART int32_t
+#define T int64_t
+#define SUFFIX i64
+#include "cpu/kernels/integers.inc"
+
+#define T int32_t
+#define SUFFIX i32
 #include "cpu/kernels/integers.inc"
 
 #define T int16_t
@@ -30,12 +28,11 @@ static void deposit_integer(sb_acc *acc, int128 value, int exponent) {
 #define SUM_PART int32_t
 #include "cpu/kernels/integers.inc"
 
-#define T int32_t
-#define SUFFIX i32
-#include "cpu/kernels/integers.inc"
-
-#define T int64_t
-#define SUFFIX i64
+#define T int8_t
+#define SUFFIX i8
+#define SUM_PART int16_t
+#define DOT_PART int32_t
+#define PRODUCT_OF_FOUR product_i32_run
 #include "cpu/kernels/integers.inc"
 
 #undef TOTAL
@@ -43,10 +40,12 @@ static void deposit_integer(sb_acc *acc, int128 value, int exponent) {
 #define TOTAL uint64_t
 #define HALF_TOTAL uint32_t
 
-#define T uint8_t
-#define SUFFIX u8
-#define SUM_PART uint16_t
-#define DOT_PART uint32_t
+#define T uint64_t
+#define SUFFIX u64
+#include "cpu/kernels/integers.inc"
+
+#define T uint32_t
+#define SUFFIX u32
 #include "cpu/kernels/integers.inc"
 
 #define T uint16_t
@@ -54,12 +53,11 @@ static void deposit_integer(sb_acc *acc, int128 value, int exponent) {
 #define SUM_PART uint32_t
 #include "cpu/kernels/integers.inc"
 
-#define T uint32_t
-#define SUFFIX u32
-#include "cpu/kernels/integers.inc"
-
-#define T uint64_t
-#define SUFFIX u64
+#define T uint8_t
+#define SUFFIX u8
+#define SUM_PART uint16_t
+#define DOT_PART uint32_t
+#define PRODUCT_OF_FOUR product_u32_run
 #include "cpu/kernels/integers.inc"
 
 // NOLINTEND(bugprone-signed-char-misuse)

@@ -1,6 +1,6 @@
 /* Sum, dot and product of one integer type T, named SUFFIX, modulo 2^64; and its exact sum and dot.
  * TOTAL is the 64-bit type of T's signedness. SUM_PART and DOT_PART, where defined, are narrower
- * types that hold 128 terms. */
+ * types that hold 128 terms; PRODUCT_OF_FOUR multiplies a run of HALF_TOTAL. */
 
 #define FOLD PASTE(sum, SUFFIX)
 #ifdef SUM_PART
@@ -23,6 +23,24 @@
 #define TERM(k, x, y) PRODUCT(x, y)
 #include "cpu/kernels/wrapping.inc"
 
+#ifdef PRODUCT_OF_FOUR
+/* Four bytes multiply within 32 bits, where lanes are many and quick. */
+static uint64_t PASTE(product_by_fours, SUFFIX)(int k, const T *x, const T *y, size_t n) {
+    enum { QUARTER = 512 };
+    HALF_TOTAL four[QUARTER];
+    uint64_t total = 1;
+    (void)y;
+    for (size_t m; (m = min_size(n / 4, QUARTER)) > 0; x += 4 * m, n -= 4 * m) {
+        for (size_t i = 0; i < m; i++)
+            four[i] = (HALF_TOTAL)(x[i] * x[m + i]) * (HALF_TOTAL)(x[2 * m + i] * x[3 * m + i]);
+        total *= PRODUCT_OF_FOUR(k, four, NULL, m);
+    }
+    for (size_t i = 0; i < n; i++)
+        total *= (uint64_t)x[i];
+    return total;
+}
+#define RUN PASTE(product_by_fours, SUFFIX)
+#endif
 #define FOLD PASTE(product, SUFFIX)
 #define IDENTITY 1
 #define COMBINE(a, b) ((a) * (b))
@@ -63,8 +81,8 @@ void ISA(PASTE(sb_exact_add, SUFFIX))(sb_acc *acc, const void *xs, const void *y
                 high += (TOTAL)(uint64_t)(product >> 64);
             }
         }
-        deposit_integer(acc, low, 0);
-        deposit_integer(acc, high, 64);
+        digits_deposit_signed(acc, low, 0);
+        digits_deposit_signed(acc, high, 64);
     }
 }
 
@@ -72,3 +90,4 @@ void ISA(PASTE(sb_exact_add, SUFFIX))(sb_acc *acc, const void *xs, const void *y
 #undef SUFFIX
 #undef SUM_PART
 #undef DOT_PART
+#undef PRODUCT_OF_FOUR

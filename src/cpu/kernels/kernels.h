@@ -5,7 +5,7 @@
 #include "cpu/reducer.h"
 #include "lanes/lanes.h"
 
-extern const sb_reducer ISA(sb_sum_estimate), ISA(sb_product_estimate);
+extern const sb_reducer ISA(sb_short_sum), ISA(sb_sum_estimate), ISA(sb_product_estimate);
 extern const sb_reducer *const ISA(sb_wrapped_sum)[], *const ISA(sb_wrapped_dot)[];
 extern const sb_reducer *const ISA(sb_wrapped_product)[];
 extern const sb_reducer *const ISA(sb_bit_or)[], *const ISA(sb_bit_xor)[], *const ISA(sb_test)[];
@@ -50,6 +50,36 @@ INLINE vd tile_load(const sb_tile *tile, const void *base, bool f32, size_t firs
  * enough that the rows in use stay in cache, and that the prefetcher can follow them. */
 INLINE size_t band_height(const sb_tile *tile, size_t element_size) {
     return max_size(8, min_size(64, 4096 / (tile->count * element_size)));
+}
+
+/* Far enough ahead, in bytes, to cover the latency of memory. Hardware prefetchers fall behind when
+ * a loop does much work on each line, or jumps between rows. */
+enum { PREFETCH_DISTANCE = 4096, CACHE_LINE = 64 };
+
+/* The address may lie outside the array; a prefetch cannot fault. */
+INLINE void prefetch(const void *p, ptrdiff_t bytes) {
+    __builtin_prefetch(
+        (const void *)((uintptr_t)p + (uintptr_t)bytes)); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* For a loop that is about to read `bytes` at p, and then go on. */
+INLINE void prefetch_run(const void *p, size_t bytes) {
+    UNROLLED (size_t k = 0; k < bytes; k += CACHE_LINE)
+        prefetch(p, PREFETCH_DISTANCE + (ptrdiff_t)k);
+}
+
+/* The same for short rows, unless they are so far apart that most lines are not wanted. */
+INLINE void prefetch_rows(const void *p, size_t rows, ptrdiff_t stride_bytes) {
+    if (stride_bytes <= 0 || stride_bytes > 1024) return;
+    for (ptrdiff_t k = 0; k < (ptrdiff_t)rows * stride_bytes; k += CACHE_LINE)
+        prefetch(p, PREFETCH_DISTANCE + k);
+}
+
+/* The bytes from a term in rows `from` to `to` - 1 of some columns to one worth prefetching: the
+ * same place in the next band or, in the last band, further along the row. */
+INLINE ptrdiff_t band_lookahead(const sb_tile *tile, size_t from, size_t to, size_t element_size) {
+    return to == tile->length ? PREFETCH_DISTANCE / 8
+                              : (ptrdiff_t)((to - from) * (size_t)tile->step * element_size);
 }
 
 #endif

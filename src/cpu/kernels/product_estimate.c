@@ -1,6 +1,6 @@
 /* Products of floats and doubles to about 97 bits, which nearly always decides the rounding. */
 #include "arith/scaled_product.h"
-#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/results.h"
 
 enum { CHAINS = 4, STRIDE = CHAINS * LANES, SHORT_ROW = 64 };
 
@@ -104,9 +104,14 @@ INLINE void add_as(sb_panel *panel, sb_tile tile, bool f32, bool skip_nan) {
     size_t height =
         min_size(SCALED_PERIOD, tile.step == 1 ? SHORT_ROW : band_height(&tile, f32 ? 4 : 8));
     for (size_t from = 0; from < tile.length; from += height) {
+        size_t to = min_size(from + height, tile.length);
+        ptrdiff_t ahead = band_lookahead(&tile, from, to, f32 ? 4 : 8);
         for (size_t first = 0; first < tile.count; first += LANES) {
             scaled_product s = state_load(panel, first);
-            for (size_t i = from; i < min_size(from + height, tile.length); i++) {
+            for (size_t i = from; i < to; i++) {
+                if (tile.stride == 1)
+                    prefetch(float_at(tile.x, f32, (ptrdiff_t)i * tile.step + (ptrdiff_t)first),
+                             ahead);
                 s = scaled_mul(s, tile_load(&tile, tile.x, f32, first, i), skip_nan);
             }
             state_store(panel, first, scaled_normalise(s));
@@ -121,26 +126,20 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
 
 INLINE size_t finish_as(sb_panel *panel, const sb_job *job, size_t count, void *out,
                         uint16_t *undecided, sb_type type) {
-    if (job->has_initial) {
-        vd initial =
-            vd_set(type == SB_F32 ? f32_from_bits(job->initial) : f64_from_bits(job->initial));
-        for (size_t j = 0; j < count; j += LANES) {
-            state_store(panel, j,
-                        scaled_normalise(scaled_mul(state_load(panel, j), initial, false)));
-        }
-    }
     size_t left = 0, factors = job->length + 1;
-    for (size_t j = 0; j < count; j++) {
-        bool negative = panel->scaled.sign[j] >> 63;
-        uint64_t bits;
-        if (UNLIKELY(panel->scaled.specials[j])) {
-            bits = product_special(format_of(type), panel->scaled.specials[j], negative);
-        } else if (!scaled_round(panel->scaled.hi[j], panel->scaled.lo[j],
-                                 (int64_t)panel->scaled.exponent[j], negative, factors, type,
-                                 &bits)) {
-            undecided[left++] = (uint16_t)j;
+    vd initial = vd_set(type == SB_F32 ? f32_from_bits(job->initial) : f64_from_bits(job->initial));
+    for (size_t j = 0; j < count; j += LANES) {
+        scaled_product s = count == 1 ? state_get(panel, 0) : state_load(panel, j);
+        if (job->has_initial) s = scaled_normalise(scaled_mul(s, initial, false));
+        vu decided;
+        results_store(out, j, count, scaled_round_normal(s, factors, type, &decided),
+                      type == SB_F32);
+        if (LIKELY(!vu_any(~decided))) continue;
+        for (size_t k = 0; k < LANES && j + k < count; k++) {
+            uint64_t bits;
+            if (!scaled_round(s, k, factors, type, &bits)) undecided[left++] = (uint16_t)(j + k);
+            element_store(out, j + k, type_size(type), bits);
         }
-        element_store(out, j, type_size(type), bits);
     }
     return left;
 }
@@ -151,4 +150,4 @@ static size_t finish(sb_panel *panel, const sb_job *job, size_t count, void *out
                                  : finish_as(panel, job, count, out, undecided, SB_F64);
 }
 
-const sb_reducer ISA(sb_product_estimate) = {LANES_WIDTH, true, start, add, merge, finish};
+const sb_reducer ISA(sb_product_estimate) = {LANES_WIDTH, true, start, add, merge, finish, NULL};

@@ -1,7 +1,8 @@
 /* Sums, means and dots of floats and doubles, as estimates that nearly always decide the rounding.
  * A long run is summed block by block; columns and short rows get one lane each. */
-#include "arith/estimate.h"
 #include "cpu/kernels/blocks.h"
+#include "cpu/kernels/groups.h"
+#include "cpu/kernels/results.h"
 
 /* From this many bytes on a second pass would come from memory, which costs more than proving the
  * first one exact. */
@@ -86,22 +87,6 @@ INLINE state state_of_piece(piece p, size_t terms) {
     return (state){{vd_set(p.hi), vd_set(p.lo), vd_set(p.error)}, vd_set(0), vd_set((double)terms)};
 }
 
-/* For the blocks that blocks.h gives up on. */
-static NOINLINE state any_block(staged block, size_t n) {
-    state s = state_empty();
-    for (size_t i = 0; i < n; i += LANES) {
-        vd x = run_load(block.x, false, i, n, -0.0);
-        s = block.y ? state_add(s, x, run_load(block.y, false, i, n, 1), true, false, false)
-                    : state_add(s, x, x, false, false, false);
-    }
-    EACH_SWAP (d) {
-        estimate sum = {vd_swap(s.sum.hi, d), vd_swap(s.sum.lo, d), vd_swap(s.sum.error, d)};
-        s = state_merge(s, (state){sum, vd_swap(s.special, d), s.count});
-    }
-    s.count = vd_set((double)block.terms);
-    return s;
-}
-
 static NOINLINE state staged_block(const sb_job *job, const void *x, const void *y, size_t n,
                                    bool prove_exact, split_scale *scale) {
     _Alignas(64) double room[2][STAGE];
@@ -109,11 +94,14 @@ static NOINLINE state staged_block(const sb_job *job, const void *x, const void 
     piece p;
     bool done = block.y ? ISA(sb_block_dot)(block.x, block.y, n, scale, &p)
                         : ISA(sb_block_sum)(block.x, n, prove_exact, scale, &p);
-    return done ? state_of_piece(p, block.terms) : any_block(block, n);
+    if (done) return state_of_piece(p, block.terms);
+    /* Either special values settle the result, or it is left undecided. */
+    state s = state_of_piece((piece){0, 0, __builtin_inf()}, block.terms);
+    s.special = vd_set(ISA(sb_block_specials)(block.x, block.y, n));
+    return s;
 }
 
-static NOINLINE state long_run(state s, const sb_job *job, const void *x, const void *y,
-                               size_t length) {
+static state add_run(state s, const sb_job *job, const void *x, const void *y, size_t length) {
     bool f32 = job->input == SB_F32, rough = job->result == SB_F32 && length > SHORT_RUN;
     bool exact_pays = length <= SHORT_RUN || job->length >= BEYOND_CACHE / type_size(job->input);
     size_t most = f32 || job->skip_nan ? STAGE : BLOCK;
@@ -123,24 +111,12 @@ static NOINLINE state long_run(state s, const sb_job *job, const void *x, const 
         const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = float_at(y, f32, (ptrdiff_t)i);
         bool prove_exact = exact_pays && LANE(s.sum.error, 0) == 0;
         piece p;
-        bool done = f32 && !y && (prove_exact || !rough) && block_presum_f32(xi, n, &p);
-        if (!done && f32 && rough && !(prove_exact && !y))
-            done = ISA(sb_block_rough_f32)(xi, yi, n, &p);
+        bool done = f32 && rough && (y || !prove_exact) && ISA(sb_block_rough_f32)(xi, yi, n, &p);
+        if (!done && f32 && !y) done = block_presum_f32(xi, n, &p);
         s = state_merge(s, done ? state_of_piece(p, n)
                                 : staged_block(job, xi, yi, n, prove_exact, &scale));
     }
     return s;
-}
-
-INLINE void add_run(sb_panel *panel, size_t j, const sb_job *job, const void *x, const void *y,
-                    size_t n) {
-    piece p;
-    if (n <= SHORT_RUN && !y && panel->sum.count[j] == 0 &&
-        (job->input == SB_F32 ? block_presum_f32(x, n, &p) : block_presum_f64(x, n, &p))) {
-        state_put(panel, j, state_of_piece(p, n));
-    } else {
-        state_put(panel, j, long_run(state_get(panel, j), job, x, y, n));
-    }
 }
 
 /* ---- A lane for each result ---- */
@@ -165,109 +141,60 @@ static NOINLINE void any_terms(sb_panel *panel, const sb_job *job, const sb_tile
     if (!tile->y && !f32) any_terms_of(panel, *tile, first, from, to, false, false, skip);
 }
 
-/* Adds `terms` terms whose sum is exactly hi + lo. */
-INLINE void add_presum(sb_panel *panel, size_t first, vd hi, vd lo, bool has_lo, size_t terms) {
+/* Adds `terms` terms, which sum to `part`, to the LANES results from `first` on. */
+INLINE void add_part(sb_panel *panel, size_t first, estimate part, bool only_hi, size_t terms) {
     state s = state_load(panel, first);
-    if (vu_any(vd_bits(s.count))) {
-        s.sum = estimate_add(s.sum, hi);
-        if (has_lo) s.sum = estimate_add_low(s.sum, lo);
-        vd_store(panel->sum.error + first, s.sum.error);
-        hi = s.sum.hi, lo = s.sum.lo;
-    }
-    vd_store(panel->sum.hi + first, hi);
-    vd_store(panel->sum.lo + first, lo);
+    s.sum = only_hi ? estimate_add(s.sum, part.hi) : estimate_merge(s.sum, part);
+    vd_store(panel->sum.hi + first, s.sum.hi);
+    vd_store(panel->sum.lo + first, s.sum.lo);
+    vd_store(panel->sum.error + first, s.sum.error);
     vd_store(panel->sum.count + first, s.count + (double)terms);
 }
 
-INLINE bool presum_terms_f64(sb_panel *panel, const sb_tile *tile, size_t first, size_t from,
-                             size_t to) {
-    presum64 s = presum64_empty();
-    size_t i = from;
-    if (tile->stride != 1 && first + LANES <= tile->count) {
-        const double *rows = (const double *)tile->x + (ptrdiff_t)first * tile->stride;
-        for (; i + 2 <= to; i += 2) {
-            vd column[2];
-            vd_load_pairs(column, rows + i, tile->stride);
-            s = presum64_add(presum64_add(s, column[0]), column[1]);
-        }
-    }
-    for (; i < to; i++)
-        s = presum64_add(s, tile_load(tile, tile->x, false, first, i));
-    if (!presum64_is_exact(s, presum_growth(to - from))) return false;
-    add_presum(panel, first, s.head, s.tail, true, to - from);
-    return true;
-}
-
-INLINE vf tile_load_f32(const sb_tile *tile, size_t first, size_t i) {
-    const float *p = (const float *)tile->x + (ptrdiff_t)i * tile->step;
-    if (tile->stride == 1) return run_load_f32(p, first, tile->count, 1);
-    vf v = {0};
-    UNROLLED (size_t j = 0; j < FLOAT_LANES; j++) {
-        v[j] = p[(ptrdiff_t)min_size(first + j, tile->count - 1) * tile->stride];
-    }
-    return v;
-}
-
-INLINE bool presum_terms_f32(sb_panel *panel, const sb_tile *tile, size_t first, size_t from,
-                             size_t to) {
-    presum32 s = presum32_empty();
-    size_t i = from;
-    if (tile->stride != 1 && first + FLOAT_LANES <= tile->count) {
-        const float *rows = (const float *)tile->x + (ptrdiff_t)first * tile->stride;
-        for (; i + 4 <= to; i += 4) {
-            vf column[4];
-            vf_load_quads(column, rows + i, tile->stride);
-            UNROLLED (int c = 0; c < 4; c++)
-                s = presum32_add(s, column[c]);
-        }
-    }
-    for (; i < to; i++)
-        s = presum32_add(s, tile_load_f32(tile, first, i));
-    if (!presum32_is_exact(s, presum_growth(to - from))) return false;
-    add_presum(panel, first, s.low, vd_set(0), false, to - from);
-    add_presum(panel, first + LANES, s.high, vd_set(0), false, to - from);
-    return true;
-}
-
-INLINE void add_lanes(sb_panel *panel, const sb_job *job, const sb_tile *shared, bool f32,
+INLINE void add_lanes(sb_panel *panel, const sb_job *job, const sb_tile *tile, bool dot, bool f32,
                       bool columns) {
-    sb_tile tile = *shared;
-    if (columns) tile.stride = 1;
-    size_t group = f32 ? FLOAT_LANES : LANES;
-    size_t height = columns ? band_height(&tile, f32 ? 4 : 8) : tile.length;
-    for (size_t from = 0; from < tile.length; from += height) {
-        size_t to = min_size(from + height, tile.length);
-        for (size_t first = 0; first < tile.count; first += group) {
-            if (LIKELY(!tile.y &&
-                       (f32 ? presum_terms_f32 : presum_terms_f64)(panel, &tile, first, from, to)))
+    const sb_tile t = *tile;
+    size_t height = columns ? band_height(&t, f32 ? 4 : 8) : t.length;
+    /* Short dots get here when a bound could not decide them, and must track what they lose. */
+    bool try_group = !dot || job->length > SHORT_RUN;
+    for (size_t from = 0; from < t.length; from += height) {
+        size_t to = min_size(from + height, t.length);
+        for (size_t first = 0; first < t.count; first += group_width(f32)) {
+            group g = group_of(&t, f32, first, from, to);
+            estimate sum[2];
+            if (LIKELY(try_group && group_sum(&g, dot, f32, columns, sum))) {
+                add_part(panel, first, sum[0], f32 && !dot, g.length);
+                if (f32) add_part(panel, first + LANES, sum[1], !dot, g.length);
                 continue;
-            for (size_t j = first; j < min_size(first + group, tile.count); j += LANES) {
-                any_terms(panel, job, shared, j, from, to);
             }
+            for (size_t j = first; j < first + g.count; j += LANES)
+                any_terms(panel, job, tile, j, from, to);
         }
     }
-}
-
-static NOINLINE void add_many(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
-    bool f32 = job->input == SB_F32, columns = tile->stride == 1;
-    if (f32 && columns) add_lanes(panel, job, tile, true, true);
-    if (f32 && !columns) add_lanes(panel, job, tile, true, false);
-    if (!f32 && columns) add_lanes(panel, job, tile, false, true);
-    if (!f32 && !columns) add_lanes(panel, job, tile, false, false);
 }
 
 static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
-    size_t longest_for_lanes = tile->y ? SHORT_RUN / 4 : SHORT_RUN / 2;
-    if (tile->step != 1 ||
-        (tile->count >= LANES && tile->count > 1 && tile->length <= longest_for_lanes)) {
-        add_many(panel, job, tile);
-        return;
-    }
     bool f32 = job->input == SB_F32;
-    for (size_t j = 0; j < tile->count; j++) {
-        ptrdiff_t at = (ptrdiff_t)j * tile->stride;
-        add_run(panel, j, job, float_at(tile->x, f32, at), float_at(tile->y, f32, at),
-                tile->length);
+    if (tile->step == 1 && tile->length > (tile->count == 1 ? 8 : LONGEST_LANE_ROW)) {
+        for (size_t j = 0; j < tile->count; j++) {
+            ptrdiff_t at = (ptrdiff_t)j * tile->stride;
+            state_put(panel, j,
+                      add_run(state_get(panel, j), job, float_at(tile->x, f32, at),
+                              float_at(tile->y, f32, at), tile->length));
+        }
+    } else if (tile->stride == 1) {
+        if (tile->y)
+            f32 ? add_lanes(panel, job, tile, true, true, true)
+                : add_lanes(panel, job, tile, true, false, true);
+        if (!tile->y)
+            f32 ? add_lanes(panel, job, tile, false, true, true)
+                : add_lanes(panel, job, tile, false, false, true);
+    } else if (tile->y) {
+        for (size_t j = 0; j < tile->count; j += LANES)
+            any_terms(panel, job, tile, j, 0, tile->length);
+    } else {
+        f32 ? add_lanes(panel, job, tile, false, true, false)
+            : add_lanes(panel, job, tile, false, false, false);
     }
 }
 
@@ -289,28 +216,14 @@ INLINE vd state_round(state s, const sb_job *job, bool to_float, vu *decided) {
 
 INLINE size_t finish_as(sb_panel *panel, sb_job job, size_t count, char *out, uint16_t *undecided,
                         bool to_float) {
-    size_t left = 0, size = to_float ? 4 : 8;
+    size_t left = 0;
     for (size_t j = 0; j < count; j += LANES) {
         vu decided;
         /* One result was stored as scalars, and loading those as a vector would stall. */
         vd value = state_round(count == 1 ? state_get(panel, 0) : state_load(panel, j), &job,
                                to_float, &decided);
-        union {
-            float f32[LANES];
-            double f64[LANES];
-        } results;
-        to_float ? vd_narrow(results.f32, value) : vd_store(results.f64, value);
-        if (LIKELY(j + LANES <= count)) {
-            memcpy(out + j * size, &results, LANES * size);
-        } else {
-            UNROLLED (size_t k = 0; k + 1 < LANES; k++) {
-                if (j + k < count) memcpy(out + (j + k) * size, (char *)&results + k * size, size);
-            }
-        }
-        if (LIKELY(!vu_any(~decided))) continue;
-        for (size_t k = 0; k < LANES && j + k < count; k++) {
-            if (!LANE(decided, k)) undecided[left++] = (uint16_t)(j + k);
-        }
+        results_store(out, j, count, value, to_float);
+        left = results_list(undecided, left, j, count, decided);
     }
     return left;
 }
@@ -321,4 +234,4 @@ static size_t finish(sb_panel *panel, const sb_job *job, size_t count, void *out
                                  : finish_as(panel, *job, count, out, undecided, false);
 }
 
-const sb_reducer ISA(sb_sum_estimate) = {LANES_WIDTH, true, start, add, merge, finish};
+const sb_reducer ISA(sb_sum_estimate) = {LANES_WIDTH, true, start, add, merge, finish, NULL};

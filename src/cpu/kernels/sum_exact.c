@@ -6,13 +6,13 @@
 
 enum {
     WORTH_BINS = 512, /* fewer terms than this do not repay clearing and emptying the bins */
-    PAUSE = 15        /* blocks that go straight to the bins after one that had to */
+    LONGEST_PAUSE = 63
 };
 
 typedef struct {
     sb_acc *acc;
     split_scale scale, low_scale;
-    int pause;
+    int pause, next_pause; /* blocks that go straight to the bins, after several have had to */
     bool bins_open;
     exponent_bins bins;
 } adder;
@@ -69,12 +69,14 @@ static void add_one_by_one(sb_acc *acc, staged block, size_t n) {
 
 /* The bins are used only after a term that is not -0, so they need not count those. */
 static void add_wide(adder *a, staged block, size_t n) {
-    if (!a->bins_open) bins_open(&a->bins, block.y != NULL);
+    if (!a->bins_open) memset(&a->bins, 0, sizeof a->bins);
     a->bins_open = true;
     a->acc->count += block.terms;
     bool finite = block.y ? bins_add_products(&a->bins, a->acc, block.x, block.y, n)
                           : bins_add(&a->bins, a->acc, block.x, n);
-    if (!finite) a->acc->specials |= specials_among(block.x, block.y, n);
+    if (finite) return;
+    double special = ISA(sb_block_specials)(block.x, block.y, n);
+    a->acc->specials |= special_flag(__builtin_isnan(special), special < 0);
 }
 
 static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length, bool f32,
@@ -83,7 +85,7 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
     adder a;
     a.acc = acc;
     a.scale = a.low_scale = (split_scale){0};
-    a.pause = 0;
+    a.pause = a.next_pause = 0;
     a.bins_open = false;
     size_t most = f32 || y || skip_nan ? STAGE : BLOCK;
     for (size_t i = 0; i < length; i += most) {
@@ -92,22 +94,24 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
         piece p;
         if (f32 && !y && a.pause == 0 && block_presum_f32(xi, n, &p)) {
             deposit_piece(acc, p, n);
+            a.next_pause = 0;
             continue;
         }
         staged block = ISA(sb_block_stage)(room, xi, yi, n, f32, skip_nan);
         if (a.pause > 0) {
             a.pause--;
             add_wide(&a, block, n);
-        } else if (!(block.y ? add_narrow_dot : add_narrow_sum)(&a, block, n)) {
-            if (length - i < WORTH_BINS && !a.bins_open) {
-                add_one_by_one(acc, block, n);
-            } else {
-                add_wide(&a, block, n);
-                a.pause = PAUSE;
-            }
+        } else if ((block.y ? add_narrow_dot : add_narrow_sum)(&a, block, n)) {
+            a.next_pause = 0;
+        } else if (length - i < WORTH_BINS && !a.bins_open) {
+            add_one_by_one(acc, block, n);
+        } else {
+            add_wide(&a, block, n);
+            a.pause = a.next_pause;
+            if (a.next_pause < LONGEST_PAUSE) a.next_pause = 4 * a.next_pause + 3;
         }
     }
-    if (a.bins_open) bins_close(&a.bins, acc, y && !f32);
+    if (a.bins_open) y && !f32 ? bins_close_products(&a.bins, acc) : bins_close(&a.bins, acc);
 }
 
 void ISA(sb_exact_add_f32)(sb_acc *acc, const void *x, const void *y, size_t n, bool skip_nan) {

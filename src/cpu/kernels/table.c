@@ -9,6 +9,7 @@ static sb_exact_adder *const exact_add[] = {SB_TYPES(ADDER)};
 
 const sb_kernels ISA(sb_kernels) = {
     .name = QUOTE(LANES_NAME),
+    .short_sum = &ISA(sb_short_sum),
     .sum_estimate = &ISA(sb_sum_estimate),
     .product_estimate = &ISA(sb_product_estimate),
     .wrapped_sum = ISA(sb_wrapped_sum),

@@ -1,0 +1,126 @@
+/* Sums and dots of a few terms for a group of neighbouring results, one a lane. Each gives up on
+ * data that it cannot handle. */
+#ifndef SB_CPU_KERNELS_GROUPS_H
+#define SB_CPU_KERNELS_GROUPS_H
+
+#include "arith/presum.h"
+#include "arith/short_dot.h"
+#include "cpu/kernels/kernels.h"
+
+enum { LONGEST_LANE_ROW = 64 }; /* longer rows are better summed one at a time */
+
+typedef struct {
+    const void *x, *y; /* the first term of the first result */
+    size_t count, length;
+    ptrdiff_t stride, step;
+    ptrdiff_t ahead; /* for columns: the bytes from a term to one that will be wanted soon */
+} group;
+
+/* The results in a full group: one vector of elements. */
+INLINE size_t group_width(bool f32) {
+    return f32 ? FLOAT_LANES : LANES;
+}
+
+/* Terms `from` to `to` - 1 of the results from `first` on. */
+INLINE group group_of(const sb_tile *tile, bool f32, size_t first, size_t from, size_t to) {
+    ptrdiff_t at = (ptrdiff_t)first * tile->stride + (ptrdiff_t)from * tile->step;
+    return (group){float_at(tile->x, f32, at),
+                   float_at(tile->y, f32, at),
+                   min_size(group_width(f32), tile->count - first),
+                   to - from,
+                   tile->stride,
+                   tile->step,
+                   band_lookahead(tile, from, to, f32 ? 4 : 8)};
+}
+
+/* How a group lies in memory. Rows come only in full groups. */
+typedef enum { FULL_COLUMNS, SOME_COLUMNS, ROWS } group_layout;
+
+/* The bits of term i of each result. */
+INLINE vu group_load(const group *g, const void *base, size_t i, bool f32, group_layout layout) {
+    const void *p =
+        (const char *)base + (ptrdiff_t)i * (layout == ROWS ? 1 : g->step) * (f32 ? 4 : 8);
+    if (layout != ROWS) prefetch(p, g->ahead);
+    if (layout == FULL_COLUMNS) return vu_load(p);
+    if (layout == SOME_COLUMNS)
+        return f32 ? (vu)vf_load_first(p, g->count, 1) : vd_bits(vd_load_first(p, g->count, 1));
+    vf narrow = {0};
+    vd wide = {0};
+    UNROLLED (ptrdiff_t j = 0; j < (ptrdiff_t)FLOAT_LANES; j++) {
+        if (f32) narrow[j] = ((const float *)p)[j * g->stride];
+        if (!f32 && j < LANES) LANE(wide, j) = ((const double *)p)[j * g->stride];
+    }
+    return f32 ? (vu)narrow : vd_bits(wide);
+}
+
+/* The same for four floats, or two doubles, of each row. */
+INLINE void group_load_batch(vu terms[4], const group *g, const void *base, size_t i, bool f32) {
+    if (f32) {
+        vf quad[4];
+        vf_load_quads(quad, (const float *)base + i, g->stride);
+        UNROLLED (int c = 0; c < 4; c++)
+            terms[c] = (vu)quad[c];
+    } else {
+        vd pair[2];
+        vd_load_pairs(pair, (const double *)base + i, g->stride);
+        UNROLLED (int c = 0; c < 2; c++)
+            terms[c] = vd_bits(pair[c]);
+    }
+}
+
+typedef struct {
+    presum64 wide;
+    presum32 narrow;
+    short_dot dot[2];
+} group_state;
+
+INLINE void group_add(group_state *s, vu x, vu y, bool dot, bool f32) {
+    if (!dot && f32) s->narrow = presum32_add(s->narrow, (vf)x);
+    if (!dot && !f32) s->wide = presum64_add(s->wide, vd_from_bits(x));
+    if (dot && !f32)
+        s->dot[0] =
+            short_dot_merge(s->dot[0], short_dot_of(vd_from_bits(x), vd_from_bits(y), false));
+    if (dot && f32) {
+        s->dot[0] = short_dot_merge(s->dot[0], short_dot_of(vf_low((vf)x), vf_low((vf)y), true));
+        s->dot[1] = short_dot_merge(s->dot[1], short_dot_of(vf_high((vf)x), vf_high((vf)y), true));
+    }
+}
+
+INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout, estimate sum[2]) {
+    group_state s = {.wide = presum64_empty(), .narrow = presum32_empty()};
+    size_t i = 0, batch = f32 ? 4 : 2;
+    for (; layout == ROWS && i + batch <= g->length; i += batch) {
+        vu x[4] = {0}, y[4] = {0};
+        group_load_batch(x, g, g->x, i, f32);
+        if (dot) group_load_batch(y, g, g->y, i, f32);
+        UNROLLED (size_t c = 0; c < batch; c++)
+            group_add(&s, x[c], y[c], dot, f32);
+    }
+    for (; i < g->length; i++) {
+        vu x = group_load(g, g->x, i, f32, layout);
+        group_add(&s, x, dot ? group_load(g, g->y, i, f32, layout) : x, dot, f32);
+    }
+    if (dot) {
+        return short_dot_estimate(s.dot[0], g->length, &sum[0]) &&
+               (!f32 || short_dot_estimate(s.dot[1], g->length, &sum[1]));
+    }
+    vd zero = vd_set(0);
+    sum[0] =
+        f32 ? (estimate){s.narrow.low, zero, zero} : (estimate){s.wide.head, s.wide.tail, zero};
+    sum[1] = (estimate){s.narrow.high, zero, zero};
+    int growth = presum_growth(g->length);
+    return f32 ? presum32_is_exact(s.narrow, growth) : presum64_is_exact(s.wide, growth);
+}
+
+/* Sets one estimate for doubles and two for floats. Those of sums are exact. */
+INLINE bool group_sum(const group *g, bool dot, bool f32, bool columns, estimate sum[2]) {
+    bool full = g->count == group_width(f32);
+    if (columns)
+        return full ? group_sum_as(g, dot, f32, FULL_COLUMNS, sum)
+                    : group_sum_as(g, dot, f32, SOME_COLUMNS, sum);
+    prefetch_rows(g->x, group_width(f32), g->stride * (f32 ? 4 : 8));
+    if (dot) prefetch_rows(g->y, group_width(f32), g->stride * (f32 ? 4 : 8));
+    return full && group_sum_as(g, dot, f32, ROWS, sum);
+}
+
+#endif

@@ -1,0 +1,97 @@
+/* Sums, means and dots of a few ordinary floats or doubles, from terms to results in registers.
+ * With so few terms, keeping a panel would cost as much as the arithmetic. */
+#include "cpu/kernels/blocks.h"
+#include "cpu/kernels/groups.h"
+#include "cpu/kernels/results.h"
+
+/* Rounds and stores results j onwards of `count`. */
+INLINE vu conclude(estimate sum, const sb_job *job, void *out, size_t j, size_t count) {
+    vu decided;
+    if (job->op == SB_MEAN) sum = estimate_divide(sum, vd_set((double)job->length));
+    if (job->result == SB_F32) {
+        results_store(out, j, count, estimate_round(sum, true, &decided), true);
+    } else {
+        results_store(out, j, count, estimate_round(sum, false, &decided), false);
+    }
+    return decided;
+}
+
+INLINE bool run_dot(const void *x, const void *y, size_t n, bool f32, estimate *sum) {
+    short_dot s = short_dot_of(run_load(x, f32, 0, n, 0), run_load(y, f32, 0, n, 0), f32);
+    for (size_t i = LANES; i < n; i += LANES) {
+        s = short_dot_merge(
+            s, short_dot_of(run_load(x, f32, i, n, 0), run_load(y, f32, i, n, 0), f32));
+    }
+    EACH_SWAP (d)
+        s = short_dot_merge(s, (short_dot){vd_swap(s.hi, d), vd_swap(s.lo, d), vd_swap(s.size, d)});
+    return short_dot_estimate(s, n, sum);
+}
+
+/* One result from one run; false if it is undecided. */
+static bool one_run(const sb_job *job, const void *x, const void *y, void *out) {
+    bool f32 = job->input == SB_F32;
+    estimate sum;
+    if (y) {
+        if (!(f32 ? run_dot(x, y, job->length, true, &sum)
+                  : run_dot(x, y, job->length, false, &sum)))
+            return false;
+    } else {
+        piece p;
+        if (!(f32 ? block_presum_f32(x, job->length, &p) : block_presum_f64(x, job->length, &p)))
+            return false;
+        sum = (estimate){vd_set(p.hi), vd_set(p.lo), vd_set(0)};
+    }
+    return LANE(conclude(sum, job, out, 0, 1), 0) != 0;
+}
+
+/* The first `count` results, a lane each. */
+INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint16_t *undecided,
+                        bool dot, bool f32, bool columns) {
+    size_t left = 0;
+    for (size_t first = 0; first < count; first += group_width(f32)) {
+        group g = group_of(&tile, f32, first, 0, tile.length);
+        estimate sum[2];
+        bool done = group_sum(&g, dot, f32, columns, sum);
+        if (!dot && f32 && job.op == SB_SUM && job.result == SB_F32 &&
+            LIKELY(done && first + FLOAT_LANES <= count)) {
+            /* An exact double needs only converting. */
+            results_store(out, first, SIZE_MAX, sum[0].hi, true);
+            results_store(out, first + LANES, SIZE_MAX, sum[1].hi, true);
+            continue;
+        }
+        UNROLLED (size_t half = 0; half <= f32; half++) {
+            size_t j = first + half * LANES;
+            left = results_list(undecided, left, j, count,
+                                done ? conclude(sum[half], &job, out, j, count) : vu_set(0));
+        }
+    }
+    return left;
+}
+
+static NOINLINE size_t groups(const sb_job *job, const sb_tile *tile, size_t count, void *out,
+                              uint16_t *undecided) {
+#define GROUPS(dot, f32)                                                               \
+    (tile->stride == 1 ? groups_as(*job, *tile, count, out, undecided, dot, f32, true) \
+                       : groups_as(*job, *tile, count, out, undecided, dot, f32, false))
+    if (job->input == SB_F32) return tile->y ? GROUPS(true, true) : GROUPS(false, true);
+    return tile->y ? GROUPS(true, false) : GROUPS(false, false);
+}
+
+static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
+    bool f32 = job->input == SB_F32;
+    size_t j = tile->step != 1                   ? tile->count
+               : tile->length > LONGEST_LANE_ROW ? 0
+                                                 : tile->count - tile->count % group_width(f32);
+    size_t left = j > 0 ? groups(job, tile, j, out, undecided) : 0;
+    for (; j < tile->count; j++) {
+        ptrdiff_t at = (ptrdiff_t)j * tile->stride;
+        if (!one_run(job, float_at(tile->x, f32, at), float_at(tile->y, f32, at),
+                     (char *)out + j * type_size(job->result))) {
+            undecided[left++] = (uint16_t)j;
+        }
+    }
+    return left;
+}
+
+const sb_reducer ISA(sb_short_sum) = {
+    .width = LANES_WIDTH, .takes_columns = true, .at_once = at_once};
