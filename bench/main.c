@@ -100,8 +100,9 @@ static void float_targets(void) {
         row(CASE(op, type, IN_CACHE, .layout = ACCUMULATOR), (target){0});
 
     heading("Awkward data");
-    const data_kind kinds[] = {DATA_cancelling,      DATA_tie,       DATA_full_range,
-                               DATA_full_cancelling, DATA_subnormal, DATA_huge};
+    const data_kind kinds[] = {
+        DATA_cancelling, DATA_tie,       DATA_full_range, DATA_full_cancelling,
+        DATA_crowded,    DATA_subnormal, DATA_huge};
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
         EACH_SUM (op, type)
             row(CASE(op, type, IN_CACHE, .data = kinds[k]),

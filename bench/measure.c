@@ -35,14 +35,16 @@ static struct {
         (void)y;                                                                \
         *(Result *)out = sb_##name##_##t(__VA_ARGS__);                          \
     }
-#define HOST_CALLS(X, t, T, id, Total, Mean)                                                   \
-    X(sum, SB_SUM, t, T, id, Total, x, n)                                                      \
-    X(prod, SB_PROD, t, T, id, Total, x, n)                                                    \
-    X(dot, SB_DOT, t, T, id, Total, x, y, n)                                                   \
-    X(mean, SB_MEAN, t, T, id, Mean, x, n) X(min, SB_MIN, t, T, id, T, x, n)                   \
-        X(max, SB_MAX, t, T, id, T, x, n) X(argmin, SB_ARGMIN, t, T, id, int64_t, x, n)        \
-            X(argmax, SB_ARGMAX, t, T, id, int64_t, x, n) X(all, SB_ALL, t, T, id, bool, x, n) \
-                X(any, SB_ANY, t, T, id, bool, x, n)
+#define HOST_CALLS(X, t, T, id, Total, Mean)      \
+    X(sum, SB_SUM, t, T, id, Total, x, n)         \
+    X(prod, SB_PROD, t, T, id, Total, x, n)       \
+    X(dot, SB_DOT, t, T, id, Total, x, y, n)      \
+    X(mean, SB_MEAN, t, T, id, Mean, x, n)        \
+    X(min, SB_MIN, t, T, id, T, x, n)             \
+    X(max, SB_MAX, t, T, id, T, x, n)             \
+    X(argmin, SB_ARGMIN, t, T, id, int64_t, x, n) \
+    X(argmax, SB_ARGMAX, t, T, id, int64_t, x, n) \
+    X(all, SB_ALL, t, T, id, bool, x, n) X(any, SB_ANY, t, T, id, bool, x, n)
 #define BITWISE_CALLS(X, t, T, id)    \
     X(and, SB_AND, t, T, id, T, x, n) \
     X(or, SB_OR, t, T, id, T, x, n) X(xor, SB_XOR, t, T, id, T, x, n)
@@ -114,7 +116,8 @@ static void fill(char *x, char *y, bench_case c) {
            fresh = c.n > FRESH_ELEMENTS && c.data != DATA_tie ? FRESH_ELEMENTS : c.n;
     random_seed(c.n + c.data);
     data_fill(x, c.type, fresh, c.data);
-    if (y && (c.data == DATA_cancelling || c.data == DATA_tie || c.data == DATA_full_cancelling)) {
+    if (y && (c.data == DATA_cancelling || c.data == DATA_tie || c.data == DATA_full_cancelling ||
+              c.data == DATA_crowded)) {
         data_fill_partner(y, x, c.type, fresh);
     } else if (y) {
         data_fill(y, c.type, fresh, DATA_ordinary);

@@ -130,6 +130,11 @@ void data_fill(void *x, sb_type type, size_t n, data_kind kind) {
         case DATA_full_cancelling:
             v = with_exponent(random_between(f.lowest, f.highest - 16));
             break;
+        case DATA_crowded:
+            v = random_below(100) == 0      ? with_exponent(random_between(f.lowest, 0))
+                : variant % 3 == 2 && i % 2 ? 0
+                                            : with_exponent(0);
+            break;
         case DATA_subnormal:
             v = with_exponent(f.lowest + random_between(-1, f.precision - 2 + (int)variant));
             break;
@@ -157,7 +162,7 @@ void data_fill(void *x, sb_type type, size_t n, data_kind kind) {
         put(x, type, i, v);
     }
     if (kind == DATA_cancelling || kind == DATA_tie || kind == DATA_near_tie ||
-        kind == DATA_full_cancelling) {
+        kind == DATA_full_cancelling || kind == DATA_crowded) {
         cancel(x, type, n, kind, f);
     }
 }

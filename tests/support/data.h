@@ -13,6 +13,7 @@
     X(spread)     /* a random span of exponents, somewhere in the range */   \
     X(full_range) /* any exponent at which a sum stays finite */             \
     X(full_cancelling)                                                       \
+    X(crowded) /* cancelling: one exponent, or zero, with a few far away */  \
     X(subnormal)                                                             \
     X(huge)      /* at the overflow edge; extreme integers */                \
     X(drifting)  /* sizes that rise or fall along the array */               \

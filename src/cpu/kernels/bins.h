@@ -1,6 +1,6 @@
 /* Exact sums of any range, at one integer addition a term.
  *
- * Significands are added up in a bin for their sign and exponent, and a bin that wraps round
+ * Significands are added up in a bin for their sign and exponent, and a bin that fills up
  * carries into the accumulator. Terms that are not finite leave nonsense, which does not matter,
  * since they decide the sum alone. */
 #ifndef SB_CPU_KERNELS_BINS_H
@@ -13,14 +13,15 @@
 enum {
     FIELDS = 2048,        /* of a double's exponent */
     PRODUCT_GROUPS = 512, /* of 8 exponents, which makes a term 113 bits */
-    PRODUCT_BATCH = 64
+    PRODUCT_BATCH = 32,
+    PRODUCTS_PER_SWEEP = 1 << 14
 };
 
 /* In each array, the upper half is for negative terms. Products alternate between two copies, so
  * that those of one size do not all wait for each other. */
 typedef union {
     uint64_t sum[2 * FIELDS];
-    uint128 product[2 * PRODUCT_GROUPS][2];
+    uint128 product[2][2 * PRODUCT_GROUPS];
 } exponent_bins;
 
 /* ---- Sums: a bin counts units of 2^(field - 1075) ---- */
@@ -78,8 +79,16 @@ INLINE void bins_close(const exponent_bins *bins, sb_acc *acc) {
 
 /* ---- Products: a bin counts units of 2^(8 group - 2150) ---- */
 
-static NOINLINE void deposit_product_bin(sb_acc *acc, size_t bin, uint128 size) {
-    digits_deposit_wide(acc, bin >= PRODUCT_GROUPS, size, 8 * (int)(bin % PRODUCT_GROUPS) - 2150);
+/* Empties the bins that hold 2^least_bit or more. After a sweep at SWEEP_BIT there is room for
+ * PRODUCTS_PER_SWEEP more terms, which add less than 2^127. */
+enum { SWEEP_BIT = 120 };
+INLINE void bins_sweep_products(exponent_bins *bins, sb_acc *acc, int least_bit) {
+    for (int bin = 0; bin < 2 * PRODUCT_GROUPS; bin++) {
+        uint128 size = bins->product[0][bin] + bins->product[1][bin];
+        if (size >> least_bit == 0) continue;
+        digits_deposit_wide(acc, bin >= PRODUCT_GROUPS, size, 8 * (bin % PRODUCT_GROUPS) - 2150);
+        bins->product[0][bin] = bins->product[1][bin] = 0;
+    }
 }
 
 /* The integer m for which |x| = m 2^(field - 1075). */
@@ -88,40 +97,37 @@ INLINE vu whole_significand(vu bits) {
     return fraction + vu_select(MASK((bits & F64_INFINITY) == 0), fraction, vu_set(F64_IMPLICIT));
 }
 
-/* Lanes shift the significands into place, and scalar code multiplies them. Returns whether every
- * factor was finite. */
-INLINE bool bins_add_products(exponent_bins *bins, sb_acc *acc, const double *x, const double *y,
-                              size_t length) {
+/* Lanes shift the significands into place, and scalar code multiplies them. Returns the greatest
+ * exponent fields. */
+INLINE vu bins_add_batch(exponent_bins *bins, const double *x, const double *y, size_t n) {
+    _Alignas(64) uint64_t left[PRODUCT_BATCH], right[PRODUCT_BATCH], offset[PRODUCT_BATCH];
     vu greatest = vu_set(0);
-    for (size_t done = 0; done < length; done += PRODUCT_BATCH) {
-        _Alignas(64) uint64_t left[PRODUCT_BATCH], right[PRODUCT_BATCH], bin[PRODUCT_BATCH];
-        for (size_t i = 0; i < PRODUCT_BATCH; i += LANES) {
-            size_t at = min_size(done + i, length);
-            vu a = vd_bits(run_load(x, false, at, length, 0)),
-               b = vd_bits(run_load(y, false, at, length, 0));
-            greatest = vu_max_upper(greatest, vu_max_upper(a & F64_INFINITY, b & F64_INFINITY));
-            vu fields = (a & F64_INFINITY) + (b & F64_INFINITY);
-            vu_store(left + i, whole_significand(a) << (fields >> 52 & 7));
-            vu_store(right + i, whole_significand(b));
-            vu_store(bin + i, fields >> 55 | (a ^ b) >> 63 << 9);
-        }
-        _Pragma("GCC unroll 8") for (size_t i = 0; i < PRODUCT_BATCH; i++) {
-            uint128 *total = &bins->product[bin[i]][i % 2];
-            *total += (uint128)left[i] * right[i];
-            if (UNLIKELY(*total >> 127)) {
-                deposit_product_bin(acc, bin[i], *total);
-                *total = 0;
-            }
-        }
+    for (size_t i = 0; i < n + n % 2; i += LANES) {
+        vu a = vd_bits(run_load(x, false, i, n, 0)), b = vd_bits(run_load(y, false, i, n, 0));
+        greatest = vu_max_upper(greatest, vu_max_upper(a & F64_INFINITY, b & F64_INFINITY));
+        vu fields = (a & F64_INFINITY) + (b & F64_INFINITY);
+        vu_store(left + i, whole_significand(a) << (fields >> 52 & 7));
+        vu_store(right + i, whole_significand(b));
+        vu_store(offset + i, (fields >> 55 | (a ^ b) >> 63 << 9) * sizeof(uint128));
     }
-    return !vu_any((greatest + F64_IMPLICIT) & F64_SIGN);
+    /* Keeps the compiler from picking lanes out of registers, which is slower than loading them. */
+    __asm__("" : "+m"(left), "+m"(right), "+m"(offset));
+    UNROLLED (size_t i = 0; i < n; i += 2) {
+        *(uint128 *)((char *)bins->product[0] + offset[i]) += (uint128)left[i] * right[i];
+        *(uint128 *)((char *)bins->product[1] + offset[i + 1]) +=
+            (uint128)left[i + 1] * right[i + 1];
+    }
+    return greatest;
 }
 
-INLINE void bins_close_products(const exponent_bins *bins, sb_acc *acc) {
-    for (size_t bin = 0; bin < (size_t)2 * PRODUCT_GROUPS; bin++) {
-        uint128 size = bins->product[bin][0] + bins->product[bin][1];
-        if (size != 0) deposit_product_bin(acc, bin, size);
+/* Returns whether every factor was finite. */
+INLINE bool bins_add_products(exponent_bins *bins, const double *x, const double *y, size_t n) {
+    size_t whole = n - n % PRODUCT_BATCH;
+    vu greatest = bins_add_batch(bins, x + whole, y + whole, n % PRODUCT_BATCH);
+    for (size_t i = 0; i < whole; i += PRODUCT_BATCH) {
+        greatest = vu_max_upper(greatest, bins_add_batch(bins, x + i, y + i, PRODUCT_BATCH));
     }
+    return !vu_any((greatest + F64_IMPLICIT) & F64_SIGN);
 }
 
 #endif

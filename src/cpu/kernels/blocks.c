@@ -17,6 +17,10 @@
 enum { CHAINS = 4, MOST_CHAINS = 6, STRIDE = CHAINS * LANES };
 #define SPLIT_ERROR 0x1p-82
 
+/* The units for products. In between nothing overflows; what underflow can lose is far inside
+ * SPLIT_ERROR, and a product large enough to be proved exact is far above TINY_PRODUCT. */
+enum { LEAST_DOT_EXPONENT = -880, GREATEST_DOT_EXPONENT = 1020 };
+
 typedef struct {
     vd hi[MOST_CHAINS], lo[MOST_CHAINS];
     vu seen;  /* the OR of every value of hi; for products, of how each differs from the start */
@@ -30,13 +34,13 @@ INLINE splitter splitter_start(double bias) {
     return s;
 }
 
-/* Adds x y to chain c. For a true product, what is left is rounded, by at most 2^-105. */
-INLINE void splitter_add(splitter *s, int c, vd x, vd y, bool product) {
+/* Adds x y to hi[c] and lo[l]. For a true product, what is left is rounded, by at most 2^-105. */
+INLINE void splitter_add(splitter *s, int c, int l, vd x, vd y, bool product) {
     vd before = s->hi[c];
     s->hi[c] = vd_mul_add(x, y, before);
     vd left = vd_mul_add(x, y, before - s->hi[c]);
     if (product && !LANES_FMA) left += two_product(x, y).lo;
-    s->lo[c] += left;
+    s->lo[l] += left;
 }
 
 /* Needs the distances from `bias` to add up to less than 4 units, so that their sum is exact. */
@@ -52,9 +56,26 @@ INLINE bool splitter_finish(const splitter *s, int chains, double bias, double u
     return !vu_any(~near);
 }
 
-/* The sign and exponent of [2, 4) have a single bit set, so one OR watches the range. It lets +0
- * and subnormals through too: an addition that gives one, or starts from one, is exact but for
- * 2^-1022, and that only where a term is too small to be proved exact. */
+/* For terms that were multiplied by `scale`. The sign and exponent of [2, 4) have a single bit set,
+ * so one OR watches the range. It lets +0 and subnormals through too: an addition that gives one,
+ * or starts from one, is exact but for 2^-1022, and that only where a term is too small to be
+ * proved exact. */
+INLINE bool scaled_splitter_finish(const splitter *s, int chains, double scale, piece *sum) {
+    if (vu_any(s->seen & ~(f64_bits(2) | F64_FRACTION)) || !splitter_finish(s, chains, 3, 1, sum))
+        return false;
+    *sum = (piece){sum->hi / scale, sum->lo / scale, sum->error / scale};
+    return true;
+}
+
+/* A term with exponent field e is a multiple of 2^(e - 1075), and all are multiples of 2^-1074. */
+INLINE int64_t field_for_exactness(int exponent) {
+    return 1075 - 94 + exponent;
+}
+
+INLINE bool fields_reach(vu sizes, int64_t field) {
+    return !vu_any(((sizes >> 52) - (uint64_t)field) & F64_SIGN);
+}
+
 INLINE bool split_sum(const double *x, size_t n, int exponent, bool prove_exact, piece *sum) {
     double scale = f64_power_of_two(-exponent);
     const int chains = prove_exact ? CHAINS : MOST_CHAINS;
@@ -65,7 +86,7 @@ INLINE bool split_sum(const double *x, size_t n, int exponent, bool prove_exact,
         if (prove_exact) prefetch_run(x + i, stride * sizeof *x);
         UNROLLED (int c = 0; c < chains; c++) {
             vd term = vd_load(x + i + (size_t)c * LANES);
-            splitter_add(&s, c, term, vd_set(scale), false);
+            splitter_add(&s, c, c, term, vd_set(scale), false);
             seen |= vd_bits(s.hi[c]);
             vu size = vd_bits(vd_abs(term)) - 1;
             least = c == 0 ? size : vu_min_upper(least, size);
@@ -75,19 +96,13 @@ INLINE bool split_sum(const double *x, size_t n, int exponent, bool prove_exact,
     }
     for (; i < n; i += LANES) {
         vd term = run_load(x, false, i, n, 0);
-        splitter_add(&s, 0, term, vd_set(scale), false);
+        splitter_add(&s, 0, 0, term, vd_set(scale), false);
         s.seen |= vd_bits(s.hi[0]);
         s.least = vu_min_upper(s.least, vd_bits(vd_abs(term)) - 1);
     }
-    if (vu_any(s.seen & ~(f64_bits(2) | F64_FRACTION)) || !splitter_finish(&s, chains, 3, 1, sum))
-        return false;
-
-    /* A term with exponent field e is a multiple of 2^(e - 1075), and all are multiples of 2^-1074.
-     */
-    int64_t needed = 1075 - 94 + exponent;
-    bool exact =
-        needed <= 1 || (prove_exact && !vu_any(((s.least >> 52) - (uint64_t)needed) & F64_SIGN));
-    *sum = (piece){sum->hi / scale, sum->lo / scale, exact ? 0 : sum->error / scale};
+    if (!scaled_splitter_finish(&s, chains, scale, sum)) return false;
+    int64_t needed = field_for_exactness(exponent);
+    if (needed <= 1 || (prove_exact && fields_reach(s.least, needed))) sum->error = 0;
     return true;
 }
 
@@ -100,18 +115,65 @@ static bool split_dot(const double *x, const double *y, size_t n, int exponent, 
         vu seen = vu_set(0);
         UNROLLED (int c = 0; c < CHAINS; c++) {
             size_t at = i + (size_t)c * LANES;
-            splitter_add(&s, c, vd_load(x + at), vd_load(y + at), true);
+            splitter_add(&s, c, c, vd_load(x + at), vd_load(y + at), true);
             seen |= vd_bits(s.hi[c]) ^ f64_bits(bias);
         }
         s.seen |= seen;
     }
     for (; i < n; i += LANES) {
-        splitter_add(&s, 0, run_load(x, false, i, n, 0), run_load(y, false, i, n, 0), true);
+        splitter_add(&s, 0, 0, run_load(x, false, i, n, 0), run_load(y, false, i, n, 0), true);
         s.seen |= vd_bits(s.hi[0]) ^ f64_bits(bias);
     }
     /* Without FMA, Dekker's product may have overflowed into lo alone. */
     return !vu_any(s.seen & ~F64_FRACTION) && splitter_finish(&s, CHAINS, bias, unit, sum) &&
            __builtin_isfinite(sum->lo);
+}
+
+/* The smallest rounded product of two factors that are not zero, as bits. */
+static vu least_product(const double *x, const double *y, size_t n) {
+    vu least = vu_set(UINT64_MAX);
+    for (size_t i = 0; i < n; i += LANES) {
+        vd a = run_load(x, false, i, n, 0), b = run_load(y, false, i, n, 0);
+        least = vu_min_upper(least, vd_bits(vd_abs(a * b)) | MASK(a == 0) | MASK(b == 0));
+    }
+    return least;
+}
+
+typedef struct {
+    splitter high, low;
+    vd scale, low_scale;
+} product_splitter;
+
+/* The two share what they can, to fit in registers. */
+INLINE void product_splitter_add(product_splitter *s, int c, vd x, vd y) {
+    vpair p = two_product(x, y);
+    splitter_add(&s->high, c, 0, p.hi, s->scale, false);
+    splitter_add(&s->low, c, 0, p.lo, s->low_scale, false);
+    s->high.seen |= vd_bits(s->high.hi[c]) | vd_bits(s->low.hi[c]);
+    s->high.least = vu_min_upper(s->high.least, vd_bits(vd_abs(p.hi)));
+}
+
+/* Splits the rounded products, and their errors against a scale 2^53 finer. An error is a multiple
+ * of 2^-54 ulp of its product, so exactness asks for one more exponent than a sum does. */
+static bool split_dot_exactly(const double *x, const double *y, size_t n, int exponent,
+                              piece sum[2]) {
+    enum { PAIR_CHAINS = LANES > 1 ? 2 : 4, PAIR_STRIDE = PAIR_CHAINS * LANES };
+    double scale = f64_power_of_two(-exponent), low_scale = f64_power_of_two(53 - exponent);
+    product_splitter s = {splitter_start(3), splitter_start(3), vd_set(scale), vd_set(low_scale)};
+    size_t i = 0;
+    for (; i + PAIR_STRIDE <= n; i += PAIR_STRIDE) {
+        UNROLLED (int c = 0; c < PAIR_CHAINS; c++) {
+            size_t at = i + (size_t)c * LANES;
+            product_splitter_add(&s, c, vd_load(x + at), vd_load(y + at));
+        }
+    }
+    for (; i < n; i += LANES)
+        product_splitter_add(&s, 0, run_load(x, false, i, n, 0), run_load(y, false, i, n, 0));
+    /* A product of zero may be a true one, or an underflow: that takes a second look. */
+    int64_t needed = field_for_exactness(exponent) + 1;
+    return scaled_splitter_finish(&s.high, PAIR_CHAINS, scale, &sum[0]) &&
+           scaled_splitter_finish(&s.low, PAIR_CHAINS, low_scale, &sum[1]) &&
+           (fields_reach(s.high.least, needed) || fields_reach(least_product(x, y, n), needed));
 }
 
 /* The exponent field of the largest element, or product. */
@@ -177,14 +239,27 @@ static piece tiny_dot(const double *x, const double *y, size_t n) {
 bool ISA(sb_block_dot)(const double *x, const double *y, size_t n, split_scale *scale, piece *sum) {
     if (scale->known && split_dot(x, y, n, scale->exponent, sum)) return true;
     int exponent = unit_exponent(greatest_field(x, y, n));
-    if (exponent > 1020) return false;
-    /* From this limit up, all that underflow can lose is far inside SPLIT_ERROR. */
-    if (exponent < -880) {
+    if (exponent > GREATEST_DOT_EXPONENT) return false;
+    if (exponent < LEAST_DOT_EXPONENT) {
         *sum = tiny_dot(x, y, n);
         return true;
     }
     *scale = (split_scale){exponent, true};
     return split_dot(x, y, n, exponent, sum);
+}
+
+bool ISA(sb_block_dot_exact)(const double *x, const double *y, size_t n, split_scale *scale,
+                             piece sum[2]) {
+    if (scale->known && split_dot_exactly(x, y, n, scale->exponent, sum)) return true;
+    int exponent = unit_exponent(greatest_field(x, y, n));
+    if (exponent < LEAST_DOT_EXPONENT) {
+        sum[0] = sum[1] = tiny_dot(x, y, n);
+        return sum[0].error == 0;
+    }
+    if (exponent > GREATEST_DOT_EXPONENT || (scale->known && exponent == scale->exponent))
+        return false;
+    *scale = (split_scale){exponent, true};
+    return split_dot_exactly(x, y, n, exponent, sum);
 }
 
 double ISA(sb_block_specials)(const double *x, const double *y, size_t n) {
@@ -206,12 +281,15 @@ INLINE bool rough_sum(const float *x, const float *y, bool dot, size_t n, piece 
     vf size[WAYS] = {0};
     size_t i = 0;
     for (; i + FLOAT_STRIDE <= n; i += FLOAT_STRIDE) {
-        UNROLLED (size_t c = 0; c < (size_t)2 * WAYS; c++) {
-            size_t at = i + c * LANES;
-            part[c] = vd_mul_add(vd_widen(x + at), dot ? vd_widen(y + at) : one, part[c]);
-        }
+        if (!dot) prefetch_run(x + i, FLOAT_STRIDE * sizeof *x);
+
         UNROLLED (size_t c = 0; c < WAYS; c++) {
-            vf a = vf_load(x + i + c * FLOAT_LANES), b = dot ? vf_load(y + i + c * FLOAT_LANES) : a;
+            size_t at = i + c * FLOAT_LANES;
+            vf a = vf_load(x + at), b = dot ? vf_load(y + at) : a;
+            /* One half from the register and one from memory balances loads against shuffles. */
+            part[2 * c] = vd_mul_add(vf_low(a), dot ? vf_low(b) : one, part[2 * c]);
+            part[2 * c + 1] = vd_mul_add(vd_widen(x + at + LANES),
+                                         dot ? vd_widen(y + at + LANES) : one, part[2 * c + 1]);
             if (!dot) size[c] += vf_abs(a);
             if (dot) size[c % 2] = vf_mul_add(a, a, size[c % 2]);
             if (dot) size[2 + c % 2] = vf_mul_add(b, b, size[2 + c % 2]);

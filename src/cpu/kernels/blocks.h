@@ -60,6 +60,11 @@ bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale 
  */
 bool ISA(sb_block_dot)(const double *x, const double *y, size_t n, split_scale *scale, piece *sum);
 
+/* Exactly the sum of the two pieces' hi and lo, if the nonzero products are within 2^29 of each
+ * other. */
+bool ISA(sb_block_dot_exact)(const double *x, const double *y, size_t n, split_scale *scale,
+                             piece sum[2]);
+
 /* Floats, or their products unless y is NULL, to about 2^-45 of the sum of their sizes. */
 bool ISA(sb_block_rough_f32)(const float *x, const float *y, size_t n, piece *sum);
 

@@ -93,6 +93,7 @@ static NOINLINE void PASTE(FOLD, by_fours)(ACC *restrict acc, PARAMS k, sb_tile 
                 start[c] = (ptrdiff_t)min_size(j + c, tile.count - 1) * tile.stride;
             }
             for (ptrdiff_t i = first; i < end; i++) {
+                prefetch(x + start[0] + i * tile.step, PREFETCH_DISTANCE);
                 UNROLLED (size_t c = 0; c < 4; c++) {
                     a[c] = (ACC)COMBINE(a[c], (ACC)AT(start[c] + i * tile.step));
                     KEEP_SCALAR(a[c]);

@@ -36,14 +36,14 @@ INLINE group group_of(const sb_tile *tile, bool f32, size_t first, size_t from, 
 /* How a group lies in memory. Rows come only in full groups. */
 typedef enum { FULL_COLUMNS, SOME_COLUMNS, ROWS } group_layout;
 
-/* The bits of term i of each result. */
-INLINE vu group_load(const group *g, const void *base, size_t i, bool f32, group_layout layout) {
-    const void *p =
-        (const char *)base + (ptrdiff_t)i * (layout == ROWS ? 1 : g->step) * (f32 ? 4 : 8);
+/* The bits of one term of each result, the first of which is at p. */
+INLINE vu group_load(const group *g, const void *p, bool f32, group_layout layout, float fill) {
+
     if (layout != ROWS) prefetch(p, g->ahead);
     if (layout == FULL_COLUMNS) return vu_load(p);
     if (layout == SOME_COLUMNS)
-        return f32 ? (vu)vf_load_first(p, g->count, 1) : vd_bits(vd_load_first(p, g->count, 1));
+        return f32 ? (vu)vf_load_first(p, g->count, fill)
+                   : vd_bits(vd_load_first(p, g->count, fill));
     vf narrow = {0};
     vd wide = {0};
     UNROLLED (ptrdiff_t j = 0; j < (ptrdiff_t)FLOAT_LANES; j++) {
@@ -96,9 +96,12 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
         UNROLLED (size_t c = 0; c < batch; c++)
             group_add(&s, x[c], y[c], dot, f32);
     }
-    for (; i < g->length; i++) {
-        vu x = group_load(g, g->x, i, f32, layout);
-        group_add(&s, x, dot ? group_load(g, g->y, i, f32, layout) : x, dot, f32);
+    ptrdiff_t step = (layout == ROWS ? 1 : g->step) * (f32 ? 4 : 8), at = (ptrdiff_t)i * step;
+    _Pragma("GCC unroll 2") for (; i < g->length; i++, at += step) {
+        /* Idle lanes must not make the group give up, as zeros would in a dot. */
+        vu x = group_load(g, (const char *)g->x + at, f32, layout, dot);
+        group_add(&s, x, dot ? group_load(g, (const char *)g->y + at, f32, layout, 1) : x, dot,
+                  f32);
     }
     if (dot) {
         return short_dot_estimate(s.dot[0], g->length, &sum[0]) &&

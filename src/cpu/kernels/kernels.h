@@ -46,12 +46,6 @@ INLINE vd tile_load(const sb_tile *tile, const void *base, bool f32, size_t firs
     return v;
 }
 
-/* How many terms of a tile of columns to take before moving across to the next few results: few
- * enough that the rows in use stay in cache, and that the prefetcher can follow them. */
-INLINE size_t band_height(const sb_tile *tile, size_t element_size) {
-    return max_size(8, min_size(64, 4096 / (tile->count * element_size)));
-}
-
 /* Far enough ahead, in bytes, to cover the latency of memory. Hardware prefetchers fall behind when
  * a loop does much work on each line, or jumps between rows. */
 enum { PREFETCH_DISTANCE = 4096, CACHE_LINE = 64 };
@@ -73,6 +67,12 @@ INLINE void prefetch_rows(const void *p, size_t rows, ptrdiff_t stride_bytes) {
     if (stride_bytes <= 0 || stride_bytes > 1024) return;
     for (ptrdiff_t k = 0; k < (ptrdiff_t)rows * stride_bytes; k += CACHE_LINE)
         prefetch(p, PREFETCH_DISTANCE + k);
+}
+
+/* How many terms of a tile of columns to take before moving across to the next few results: few
+ * enough that the rows in use stay in cache, and that the prefetcher can follow them. */
+INLINE size_t band_height(const sb_tile *tile, size_t element_size) {
+    return max_size(8, min_size(128, PREFETCH_DISTANCE / (tile->count * element_size)));
 }
 
 /* The bytes from a term in rows `from` to `to` - 1 of some columns to one worth prefetching: the

@@ -8,6 +8,9 @@
  * first one exact. */
 #define BEYOND_CACHE ((size_t)8 << 20)
 
+/* The count of a result that came too near overflow, and whose other terms were not all read. */
+#define ABANDONED __builtin_inf()
+
 typedef struct {
     estimate sum;
     vd special, count;
@@ -95,9 +98,9 @@ static NOINLINE state staged_block(const sb_job *job, const void *x, const void 
     bool done = block.y ? ISA(sb_block_dot)(block.x, block.y, n, scale, &p)
                         : ISA(sb_block_sum)(block.x, n, prove_exact, scale, &p);
     if (done) return state_of_piece(p, block.terms);
-    /* Either special values settle the result, or it is left undecided. */
-    state s = state_of_piece((piece){0, 0, __builtin_inf()}, block.terms);
+    state s = state_of_piece((piece){0}, block.terms);
     s.special = vd_set(ISA(sb_block_specials)(block.x, block.y, n));
+    if (LANE(s.special, 0) == 0) s.count = vd_set(ABANDONED);
     return s;
 }
 
@@ -106,12 +109,13 @@ static state add_run(state s, const sb_job *job, const void *x, const void *y, s
     bool exact_pays = length <= SHORT_RUN || job->length >= BEYOND_CACHE / type_size(job->input);
     size_t most = f32 || job->skip_nan ? STAGE : BLOCK;
     split_scale scale = {0};
-    for (size_t i = 0; i < length && !__builtin_isnan(LANE(s.special, 0)); i += most) {
+    for (size_t i = 0; i < length; i += most) {
+        if (__builtin_isnan(LANE(s.special, 0)) || LANE(s.count, 0) == ABANDONED) break;
         size_t n = min_size(most, length - i);
         const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = float_at(y, f32, (ptrdiff_t)i);
         bool prove_exact = exact_pays && LANE(s.sum.error, 0) == 0;
         piece p;
-        bool done = f32 && rough && (y || !prove_exact) && ISA(sb_block_rough_f32)(xi, yi, n, &p);
+        bool done = f32 && rough && ISA(sb_block_rough_f32)(xi, yi, n, &p);
         if (!done && f32 && !y) done = block_presum_f32(xi, n, &p);
         s = state_merge(s, done ? state_of_piece(p, n)
                                 : staged_block(job, xi, yi, n, prove_exact, &scale));
@@ -208,8 +212,8 @@ INLINE vd state_round(state s, const sb_job *job, bool to_float, vu *decided) {
     vu empty = MASK(s.count == 0), known = empty | MASK(s.special != 0);
     if (job->op == SB_MEAN) s.sum = estimate_divide(s.sum, s.count);
     vd value = estimate_round(s.sum, to_float, decided);
+    *decided = (*decided | known) & MASK(s.count != ABANDONED);
     if (LIKELY(!vu_any(known))) return value;
-    *decided |= known;
     vu nan = vd_is_nan(s.special) | (job->op == SB_MEAN ? empty : vu_set(0));
     return vd_select(nan, vd_set(f64_from_bits(F64_NAN)), vd_select(known, s.special, value));
 }

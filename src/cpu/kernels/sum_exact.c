@@ -1,6 +1,6 @@
 /* Adds runs of floats and doubles, or their products, to an accumulator, exactly and in one pass.
  * A block of ordinary range is summed by blocks.h and deposited once; any other goes to bins.h. */
-#include "arith/exact_ops.h"
+
 #include "cpu/kernels/bins.h"
 #include "cpu/kernels/blocks.h"
 
@@ -11,16 +11,12 @@ enum {
 
 typedef struct {
     sb_acc *acc;
-    split_scale scale, low_scale;
+    split_scale scale;
     int pause, next_pause; /* blocks that go straight to the bins, after several have had to */
     bool bins_open;
+    size_t unswept;
     exponent_bins bins;
 } adder;
-
-INLINE bool exact_block(const double *x, size_t n, split_scale *scale, piece *p) {
-    if (n <= SHORT_RUN && block_presum_f64(x, n, p)) return true;
-    return ISA(sb_block_sum)(x, n, true, scale, p) && p->error == 0 && __builtin_isfinite(p->hi);
-}
 
 INLINE void deposit_piece(sb_acc *acc, piece p, size_t terms) {
     acc->count += terms;
@@ -31,29 +27,19 @@ INLINE void deposit_piece(sb_acc *acc, piece p, size_t terms) {
 
 static bool add_narrow_sum(adder *a, staged block, size_t n) {
     piece p;
-    if (!exact_block(block.x, n, &a->scale, &p)) return false;
+    bool exact = (n <= SHORT_RUN && block_presum_f64(block.x, n, &p)) ||
+                 (ISA(sb_block_sum)(block.x, n, true, &a->scale, &p) && p.error == 0 &&
+                  __builtin_isfinite(p.hi));
+    if (!exact) return false;
     deposit_piece(a->acc, p, block.terms);
     return true;
 }
 
-/* The rounded products and their errors are two blocks of doubles. */
-static NOINLINE bool add_narrow_dot(adder *a, staged block, size_t n) {
-    _Alignas(64) double hi[STAGE], lo[STAGE];
-    vu tiny = vu_set(0);
-    for (size_t i = 0; i < n; i += LANES) {
-        vd x = run_load(block.x, false, i, n, 0), y = run_load(block.y, false, i, n, 0);
-        vpair product = two_product(x, y);
-        tiny |= product_is_tiny(x, y, product.hi);
-        vd_store(hi + i, product.hi);
-        vd_store(lo + i, product.lo);
-    }
-    piece high, low;
-    if (vu_any(tiny) || !exact_block(hi, n, &a->scale, &high) ||
-        !exact_block(lo, n, &a->low_scale, &low)) {
-        return false;
-    }
-    deposit_piece(a->acc, high, block.terms);
-    deposit_piece(a->acc, low, 0);
+static bool add_narrow_dot(adder *a, staged block, size_t n) {
+    piece p[2];
+    if (!ISA(sb_block_dot_exact)(block.x, block.y, n, &a->scale, p)) return false;
+    deposit_piece(a->acc, p[0], block.terms);
+    deposit_piece(a->acc, p[1], 0);
     return true;
 }
 
@@ -71,8 +57,12 @@ static void add_one_by_one(sb_acc *acc, staged block, size_t n) {
 static void add_wide(adder *a, staged block, size_t n) {
     if (!a->bins_open) memset(&a->bins, 0, sizeof a->bins);
     a->bins_open = true;
+    if (block.y && (a->unswept += n) > PRODUCTS_PER_SWEEP) {
+        bins_sweep_products(&a->bins, a->acc, SWEEP_BIT);
+        a->unswept = n;
+    }
     a->acc->count += block.terms;
-    bool finite = block.y ? bins_add_products(&a->bins, a->acc, block.x, block.y, n)
+    bool finite = block.y ? bins_add_products(&a->bins, block.x, block.y, n)
                           : bins_add(&a->bins, a->acc, block.x, n);
     if (finite) return;
     double special = ISA(sb_block_specials)(block.x, block.y, n);
@@ -84,10 +74,11 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
     _Alignas(64) double room[2][STAGE];
     adder a;
     a.acc = acc;
-    a.scale = a.low_scale = (split_scale){0};
+    a.scale = (split_scale){0};
     a.pause = a.next_pause = 0;
     a.bins_open = false;
-    size_t most = f32 || y || skip_nan ? STAGE : BLOCK;
+    a.unswept = 0;
+    size_t most = f32 || skip_nan ? STAGE : BLOCK;
     for (size_t i = 0; i < length; i += most) {
         size_t n = min_size(most, length - i);
         const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = float_at(y, f32, (ptrdiff_t)i);
@@ -111,7 +102,7 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
             if (a.next_pause < LONGEST_PAUSE) a.next_pause = 4 * a.next_pause + 3;
         }
     }
-    if (a.bins_open) y && !f32 ? bins_close_products(&a.bins, acc) : bins_close(&a.bins, acc);
+    if (a.bins_open) y && !f32 ? bins_sweep_products(&a.bins, acc, 0) : bins_close(&a.bins, acc);
 }
 
 void ISA(sb_exact_add_f32)(sb_acc *acc, const void *x, const void *y, size_t n, bool skip_nan) {
