@@ -23,7 +23,9 @@ static bool name_case(char name[static 100], bench_case c) {
              c.n >= 1 << 20 ? "2^" : "", c.n >= 1 << 20 ? (size_t)__builtin_ctzll(c.n) : c.n,
              layouts[c.layout], c.width, c.data == DATA_ordinary ? "" : ", ",
              c.data == DATA_ordinary ? "" : data_name(c.data),
-             c.all_threads ? ", all threads" : "");
+             c.all_threads   ? ", all threads"
+             : c.from_malloc ? ", as from malloc"
+                             : "");
     return strstr(name, only) != NULL;
 }
 
@@ -92,6 +94,10 @@ static void float_targets(void) {
         row(CASE(op, type, LARGE), (target){.most_of_plain = 1.15});
     EACH_SUM (op, type)
         row(CASE(op, type, LARGE, .all_threads = true), (target){.most_of_plain = 1.15});
+    EACH_SUM (op, type)
+        row(CASE(op, type, IN_CACHE, .from_malloc = true), (target){0});
+    EACH_SUM (op, type)
+        row(CASE(op, type, LARGE, .from_malloc = true), (target){0});
     EACH_SUM (op, type)
         row(CASE(op, type, 16), (target){.most_ns = 30});
     EACH_SUM (op, type)
@@ -168,6 +174,7 @@ static void sweep(void) {
                     (target){0});
             }
             row(CASE(op, type, 1 << 22, .data = data, .layout = EVERY_OTHER), (target){0});
+            row(CASE(op, type, TABLE, .data = data, .from_malloc = true), (target){0});
             if (type >= SB_F32)
                 row(CASE(op, type, 100000, .data = DATA_nan_laden, .layout = SKIPPING),
                     (target){0});

@@ -10,8 +10,8 @@
 enum { ROUNDS = 15, FRESH_ELEMENTS = 1 << 20 };
 #define SAMPLE_SECONDS 0.001
 
-/* On huge pages, as NumPy asks for them, so that where the pages happen to fall adds no noise. */
-static void *allocate(size_t bytes) {
+/* On huge pages, which NumPy asks for too, where the pages happen to fall adds no noise. */
+static void *allocate(size_t bytes, bool huge_pages) {
     const size_t page = (size_t)2 << 20;
     bytes = (bytes / page + 1) * page;
     void *p = aligned_alloc(page, bytes);
@@ -19,7 +19,7 @@ static void *allocate(size_t bytes) {
         perror("bench");
         exit(1);
     }
-    madvise(p, bytes, MADV_HUGEPAGE);
+    madvise(p, bytes, huge_pages ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     return memset(p, 0, bytes);
 }
 
@@ -132,7 +132,7 @@ static void fill(char *x, char *y, bench_case c) {
 }
 
 static double *widened(const void *floats, size_t n) {
-    double *wide = floats ? allocate(n * sizeof *wide) : NULL;
+    double *wide = floats ? allocate(n * sizeof *wide, true) : NULL;
     for (size_t i = 0; wide && i < n; i++)
         wide[i] = ((const float *)floats)[i];
     return wide;
@@ -154,8 +154,11 @@ static double seconds_a_call(const runner *r, size_t n, void *out) {
 
 timings measure(bench_case c, const plain_loops *plain, bool with_peers) {
     size_t bytes = c.n * sb_type_size(c.type);
-    char *x = allocate(bytes), *y = c.op == SB_DOT ? allocate(bytes) : NULL;
-    void *out = allocate(8 * (c.layout == ROWS ? c.n / c.width : c.width));
+    size_t skew = c.from_malloc ? 16 : 0;
+    char *x_room = allocate(bytes + skew, !c.from_malloc),
+         *y_room = c.op == SB_DOT ? allocate(bytes + skew, !c.from_malloc) : NULL;
+    char *x = x_room + skew, *y = y_room ? y_room + skew : NULL;
+    void *out = allocate(8 * (c.layout == ROWS ? c.n / c.width : c.width), true);
     fill(x, y, c);
     sb_set_threads(c.all_threads ? 0 : 1);
     now.c = c;
@@ -186,6 +189,6 @@ timings measure(bench_case c, const plain_loops *plain, bool with_peers) {
         for (runner *r = runners; r < runners + count; r++)
             *r->best = fmin(*r->best, seconds_a_call(r, c.n, out));
     }
-    free(x), free(y), free(out), free(wide_x), free(wide_y);
+    free(x_room), free(y_room), free(out), free(wide_x), free(wide_y);
     return t;
 }

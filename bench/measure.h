@@ -23,7 +23,8 @@ typedef struct {
     layout layout;
     size_t width;
     bool all_threads;
-    bool serial; /* the plain loop is one product at a time, in order */
+    bool from_malloc; /* small pages, and 16 bytes off a cache line */
+    bool serial;      /* the plain loop is one product at a time, in order */
 } bench_case;
 
 /* Seconds a call, or 0 where there is nothing to time. */

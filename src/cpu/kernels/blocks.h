@@ -11,6 +11,13 @@ enum {
     STAGE = 1024  /* the most in one that is copied first */
 };
 
+/* How many of the `left` elements at x the next block takes. It ends on a cache line, so that only
+ * the first block has loads that straddle two, which from memory take twice as long. */
+INLINE size_t block_length(const void *x, size_t left, bool f32, bool skip_nan) {
+    size_t most = f32 || skip_nan ? STAGE : BLOCK;
+    return left <= most ? left : most - (uintptr_t)x % CACHE_LINE / (f32 ? 4 : 8);
+}
+
 /* The block's sum is within `error` of hi + lo. hi is -0 and lo zero just when every term is -0. */
 typedef struct {
     double hi, lo, error;

@@ -107,12 +107,11 @@ static NOINLINE state staged_block(const sb_job *job, const void *x, const void 
 static state add_run(state s, const sb_job *job, const void *x, const void *y, size_t length) {
     bool f32 = job->input == SB_F32, rough = job->result == SB_F32 && length > SHORT_RUN;
     bool exact_pays = length <= SHORT_RUN || job->length >= BEYOND_CACHE / type_size(job->input);
-    size_t most = f32 || job->skip_nan ? STAGE : BLOCK;
     split_scale scale = {0};
-    for (size_t i = 0; i < length; i += most) {
+    for (size_t i = 0, n; i < length; i += n) {
         if (__builtin_isnan(LANE(s.special, 0)) || LANE(s.count, 0) == ABANDONED) break;
-        size_t n = min_size(most, length - i);
         const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = float_at(y, f32, (ptrdiff_t)i);
+        n = block_length(xi, length - i, f32, job->skip_nan);
         bool prove_exact = exact_pays && LANE(s.sum.error, 0) == 0;
         piece p;
         bool done = f32 && rough && ISA(sb_block_rough_f32)(xi, yi, n, &p);
