@@ -1,0 +1,4 @@
+foreach(name demo tour)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE samebits OpenMP::OpenMP_C m)
+endforeach()

@@ -13,5 +13,20 @@ foreach(name acc arrays cases process product saved scenarios views)
   target_link_libraries(test_${name} PRIVATE test_support)
   target_compile_definitions(test_${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
+
+if(SAMEBITS_EXAMPLES)
+  add_test(NAME demo COMMAND demo)
+  add_test(NAME tour COMMAND tour)
+  set_tests_properties(tour PROPERTIES
+    PASS_REGULAR_EXPRESSION "^sum: 1e.308\ncolumns: 3 30\nmerged: 1e.308\n$")
+endif()
+
+if(SAMEBITS_PROGRAM)
+  # The system's Python first: that is the one for which packages of pytest and NumPy install.
+  find_program(SAMEBITS_PYTHON python3 HINTS /usr/bin REQUIRED)
+  add_test(NAME program WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND ${SAMEBITS_PYTHON} -B -m pytest -q -rs -p no:cacheprovider tests/cli)
+  set_tests_properties(program PROPERTIES ENVIRONMENT SAMEBITS=$<TARGET_FILE:samebits_cli>)
+endif()

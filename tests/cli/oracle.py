@@ -65,7 +65,11 @@ def printed(op, x, axes=None, y=None):
     def runs(array):
         return array.transpose(kept + axes).reshape(math.prod(shape), -1).tolist()
 
-    groups = runs(x) if y is None else [list(zip(a, b)) for a, b in zip(runs(x), runs(y))]
+    groups = (
+        runs(x)
+        if y is None
+        else [list(zip(a, b, strict=True)) for a, b in zip(runs(x), runs(y), strict=True)]
+    )
     single = x.dtype.kind == "f" and x.dtype.itemsize == 4
     results = [show(reduce(op, group, single)) for group in groups]
     width = shape[-1] if len(shape) > 1 else 1

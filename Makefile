@@ -1,0 +1,76 @@
+# A thin front for CMake. Each target installs the Debian packages that it needs.
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PEERS ?=
+MAKEFLAGS += --no-print-directory
+
+BUILD_PACKAGES = gcc libc6-dev cmake libcsv-dev
+TEST_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev libmpfr-dev libgmp-dev python3-pytest python3-numpy
+CLANG_PACKAGES = $(TEST_PACKAGES) clang libomp-dev libclang-rt-dev
+NEON_PACKAGES = cmake gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user libgomp1:arm64 \
+	libcmocka-dev:arm64 libmpfr-dev:arm64 libgmp-dev:arm64
+
+# The other builds that CI tests: for each, its packages, CMake options and test environment.
+VARIANTS = clang gcc-sanitize clang-sanitize neon simde
+clang_packages = $(CLANG_PACKAGES)
+clang_options = -DCMAKE_C_COMPILER=clang -DSAMEBITS_BENCH=ON
+gcc-sanitize_packages = $(TEST_PACKAGES)
+gcc-sanitize_options = -DSAMEBITS_SANITIZE=ON
+gcc-sanitize_environment = SAMEBITS_SANITIZED=1 SAMEBITS_TEST_PERCENT=30 SAMEBITS_TEST_SEED=1
+clang-sanitize_packages = $(CLANG_PACKAGES)
+clang-sanitize_options = -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=ON
+clang-sanitize_environment = SAMEBITS_SANITIZED=1 SAMEBITS_TEST_PERCENT=30 SAMEBITS_TEST_SEED=2
+neon_packages = $(NEON_PACKAGES)
+neon_options = --toolchain tools/aarch64.cmake -DSAMEBITS_PROGRAM=OFF
+neon_environment = SAMEBITS_TEST_ISA=neon SAMEBITS_TEST_PERCENT=30
+simde_packages = $(TEST_PACKAGES) libsimde-dev
+simde_options = -DSAMEBITS_EMULATE_AVX512=ON -DSAMEBITS_PROGRAM=OFF
+simde_environment = SAMEBITS_TEST_ISA=avx512 SAMEBITS_TEST_PERCENT=30
+
+configure = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $(2)
+compile = cmake --build $(1) -j $(JOBS)
+ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure
+
+.PHONY: all demo test test-variants test-long bench lint clean
+.NOTPARALLEL:
+
+all:
+	@tools/need $(BUILD_PACKAGES)
+	@$(call configure,build)
+	@$(call compile,build)
+
+demo: all
+	@build/demo
+
+test:
+	@tools/need $(TEST_PACKAGES)
+	@$(call configure,build,-DSAMEBITS_TESTS=ON -DSAMEBITS_BENCH=ON -DSAMEBITS_WERROR=ON)
+	@$(call compile,build)
+	@$(call ctest,build)
+
+test-long: test
+	@SAMEBITS_TEST_PERCENT=3000 SAMEBITS_TEST_SEED=3 $(call ctest,build) 
+
+test-variants: $(VARIANTS:%=test-%)
+
+configure-%:
+	@tools/need $($*_packages)
+	@$(call configure,build/$*,-DSAMEBITS_TESTS=ON -DSAMEBITS_WERROR=ON $($*_options))
+
+test-%: configure-%
+	@$(call compile,build/$*)
+	@$($*_environment) $(call ctest,build/$*)
+
+bench:
+	@tools/need $(BUILD_PACKAGES) libopenblas0
+	@$(call configure,build,-DSAMEBITS_BENCH=ON)
+	@$(call compile,build)
+	@OPENBLAS_NUM_THREADS=1 build/samebits-bench $(BENCH_FLAGS) libopenblas.so.0 $(PEERS)
+
+lint: configure-clang configure-neon configure-simde
+	@tools/need git clang-format clang-tidy python3-venv
+	@test -x build/venv/bin/pip || /usr/bin/python3 -m venv build/venv
+	@build/venv/bin/pip install --quiet -r tools/requirements.txt
+	@tools/lint
+
+clean:
+	rm -rf build
