@@ -20,13 +20,13 @@ clang-sanitize_packages = $(CLANG_PACKAGES)
 clang-sanitize_options = -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=ON
 clang-sanitize_environment = SAMEBITS_SANITIZED=1 SAMEBITS_TEST_PERCENT=30 SAMEBITS_TEST_SEED=2
 neon_packages = $(NEON_PACKAGES)
-neon_options = --toolchain tools/aarch64.cmake -DSAMEBITS_PROGRAM=OFF
+neon_options = -DCMAKE_TOOLCHAIN_FILE=tools/aarch64.cmake -DSAMEBITS_PROGRAM=OFF
 neon_environment = SAMEBITS_TEST_ISA=neon SAMEBITS_TEST_PERCENT=30
 simde_packages = $(TEST_PACKAGES) libsimde-dev
 simde_options = -DSAMEBITS_EMULATE_AVX512=ON -DSAMEBITS_PROGRAM=OFF
 simde_environment = SAMEBITS_TEST_ISA=avx512 SAMEBITS_TEST_PERCENT=30
 
-configure = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $(2)
+configure = cmake -S . -B $(1) --no-warn-unused-cli -DCMAKE_RULE_MESSAGES=OFF $(2) >/dev/null
 compile = cmake --build $(1) -j $(JOBS)
 ctest = ctest --test-dir $(1) -j $(JOBS) --output-on-failure
 

@@ -40,12 +40,18 @@ static void add_somehow(sb_acc *acc, sb_type type, const void *x, const void *y,
     }
 }
 
+enum { LONGEST = 7000 };
+
 /* The parts are merged directly and as rows; both must hold the exact sum, and have the same row.
  */
 static void check_random_split(sb_type type, size_t n, bool dot) {
     size_t size = sb_type_size(type),
            words = dot || random_below(2) ? SB_ACC_DOT_WORDS : SB_ACC_SUM_WORDS;
-    char *x = malloc(2 * n * size + 1), *y = x + n * size;
+    static union {
+        float f32;
+        double f64;
+    } room[2 * LONGEST];
+    char *x = (char *)room, *y = x + n * size;
     data_fill(x, type, n, (data_kind)random_below(DATA_KIND_COUNT));
     random_below(2) ? data_fill_partner(y, x, type, n)
                     : data_fill(y, type, n, (data_kind)random_below(DATA_KIND_COUNT));
@@ -70,7 +76,6 @@ static void check_random_split(sb_type type, size_t n, bool dot) {
     assert_memory_equal(row, total, words * sizeof *row);
     assert_ok(sb_acc_to_row(&running, row, words));
     assert_memory_equal(row, total, words * sizeof *row);
-    free(x);
 }
 
 TEST(any_split_gives_the_same_sum_and_the_same_row) {
@@ -79,7 +84,7 @@ TEST(any_split_gives_the_same_sum_and_the_same_row) {
                        : round % 4 == 1 ? SB_F32
                                         : SB_F64;
         force_threads(random_below(4) ? 1 : 3);
-        check_random_split(type, random_below(random_below(6) ? 40 : 7000), random_below(2));
+        check_random_split(type, random_below(random_below(6) ? 40 : LONGEST), random_below(2));
     }
 }
 

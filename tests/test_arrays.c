@@ -92,8 +92,8 @@ TEST(the_kind_of_data_changes_along_the_array) {
  * any bit that was lost. */
 TEST(the_limits_of_each_proof_of_exactness) {
     const size_t lengths[] = {2, 4, 8, 32, 64, 128, 1024, 2048};
-    double *x = malloc(2 * 2048 * sizeof *x);
-    float *narrow = malloc(2 * 2048 * sizeof *narrow);
+    double *x = malloc(sizeof *x * 2 * 2048);
+    float *narrow = malloc(sizeof *narrow * 2 * 2048);
     for (size_t round = 0; round < scaled(2) * COUNT(lengths); round++) {
         for (int gap = 14; gap < 50; gap++) {
             size_t n = lengths[round % COUNT(lengths)];

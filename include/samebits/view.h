@@ -17,19 +17,19 @@ typedef struct sb_view {
     ptrdiff_t strides[SB_MAX_DIMS];
 } sb_view;
 
-/* Making a view reads nothing, so GCC need not warn about an output that has no value yet. */
-#if __GNUC__ >= 11
-#define SB_VIEW_API SB_API __attribute__((access(none, 1)))
-#else
-#define SB_VIEW_API SB_API
-#endif
-
 /* A dense array in C order. A bad `ndim` is reported by the call that receives the view. */
-SB_VIEW_API sb_view sb_view_dense(const void *data, sb_type type, int ndim, const size_t *shape);
-SB_VIEW_API sb_view sb_view_scalar(const void *data, sb_type type);
-SB_VIEW_API sb_view sb_view_vector(const void *data, sb_type type, size_t n);
+SB_API sb_view sb_view_dense(void *data, sb_type type, int ndim, const size_t *shape);
+SB_API sb_view sb_view_scalar(void *data, sb_type type);
+SB_API sb_view sb_view_vector(void *data, sb_type type, size_t n);
 /* The first `columns` of each row of a table whose rows start `row_stride` elements apart. */
-SB_VIEW_API sb_view sb_view_matrix(const void *data, sb_type type, size_t rows, size_t columns,
-                                   ptrdiff_t row_stride);
+SB_API sb_view sb_view_matrix(void *data, sb_type type, size_t rows, size_t columns,
+                              ptrdiff_t row_stride);
+
+/* They take const data too. A const parameter would have compilers warn that an output is never
+ * set. */
+#define sb_view_dense(data, ...) (sb_view_dense)((void *)(data), __VA_ARGS__)
+#define sb_view_scalar(data, ...) (sb_view_scalar)((void *)(data), __VA_ARGS__)
+#define sb_view_vector(data, ...) (sb_view_vector)((void *)(data), __VA_ARGS__)
+#define sb_view_matrix(data, ...) (sb_view_matrix)((void *)(data), __VA_ARGS__)
 
 #endif

@@ -65,6 +65,7 @@ void sb_plan_axes(sb_plan *plan, const sb_view *x, const sb_view *y, sb_axes axe
     plan->job.input = x->type;
     plan->job.length = plan->outputs = 1;
     plan->kept_dims = plan->reduced_dims = 0;
+    if (x->ndim < 0 || x->ndim > SB_MAX_DIMS) __builtin_unreachable();
     for (int d = 0; d < x->ndim; d++)
         empty |= x->shape[d] == 0;
     for (int d = x->ndim - 1; d >= 0; d--) {

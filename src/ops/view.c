@@ -5,8 +5,8 @@
 #include "base/plan.h"
 #include "cpu/pack.h"
 
-sb_view sb_view_dense(const void *data, sb_type type, int ndim, const size_t *shape) {
-    sb_view view = {.data = (void *)data, .type = type, .ndim = ndim > 0 && !shape ? -1 : ndim};
+sb_view(sb_view_dense)(void *data, sb_type type, int ndim, const size_t *shape) {
+    sb_view view = {.data = data, .type = type, .ndim = ndim > 0 && !shape ? -1 : ndim};
     size_t stride = 1;
     for (int d = view.ndim > SB_MAX_DIMS ? 0 : view.ndim; d > 0; d--) {
         view.shape[d - 1] = shape[d - 1];
@@ -16,17 +16,17 @@ sb_view sb_view_dense(const void *data, sb_type type, int ndim, const size_t *sh
     return view;
 }
 
-sb_view sb_view_scalar(const void *data, sb_type type) {
-    return (sb_view){.data = (void *)data, .type = type};
+sb_view(sb_view_scalar)(void *data, sb_type type) {
+    return (sb_view){.data = data, .type = type};
 }
 
-sb_view sb_view_vector(const void *data, sb_type type, size_t n) {
-    return (sb_view){.data = (void *)data, .type = type, .ndim = 1, .shape = {n}, .strides = {1}};
+sb_view(sb_view_vector)(void *data, sb_type type, size_t n) {
+    return (sb_view){.data = data, .type = type, .ndim = 1, .shape = {n}, .strides = {1}};
 }
 
-sb_view sb_view_matrix(const void *data, sb_type type, size_t rows, size_t columns,
-                       ptrdiff_t row_stride) {
-    return (sb_view){.data = (void *)data,
+sb_view(sb_view_matrix)(void *data, sb_type type, size_t rows, size_t columns,
+                        ptrdiff_t row_stride) {
+    return (sb_view){.data = data,
                      .type = type,
                      .ndim = 2,
                      .shape = {rows, columns},

@@ -83,7 +83,7 @@ question random_question(sb_op op, sb_type input, size_t length, uint64_t *initi
 /* The address of element `flat`, in C order, of the axes in `axes`, counted from `base`. */
 static char *address(const sb_view *view, char *base, sb_axes axes, size_t flat) {
     for (int d = view->ndim - 1; d >= 0; d--) {
-        if (!(axes & SB_AXIS(d))) continue;
+        if (!(axes >> d & 1)) continue;
         base += (ptrdiff_t)(flat % view->shape[d]) * view->strides[d] *
                 (ptrdiff_t)sb_type_size(view->type);
         flat /= view->shape[d];

@@ -113,9 +113,9 @@ static void NAMED(arg_run)(sb_panel *panel, size_t j, ordering k, const T *x, co
         if (key < least) least = key, at = i;
     }
     for (; n - at >= GROUP; at += GROUP) {
-        KEY matches = 0;
+        UNSIGNED_OF(BITS) matches = 0;
         NOT_UNROLLED (size_t i = 0; i < GROUP; i++)
-            matches |= (KEY) - (KEY_OF(k, x[at + i]) == least);
+            matches |= KEY_OF(k, x[at + i]) == least;
         if (matches) break;
     }
     while (KEY_OF(k, x[at]) != least)
@@ -150,7 +150,7 @@ static void NAMED(arg_one_by_one)(sb_panel *panel, ordering k, sb_tile tile, siz
         for (size_t i = from; i < to; i++) {
             KEY key = KEY_OF(k, x[(ptrdiff_t)i * tile.step]);
             at ^= (at ^ i) & -(size_t)(key < least);
-            least = key < least ? key : least;
+            least = (KEY)(key < least ? key : least);
         }
         arg_offer(panel, j, least, tile.index + (int64_t)at * tile.index_step);
     }

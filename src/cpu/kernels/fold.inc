@@ -143,7 +143,7 @@ static size_t PASTE(FOLD, finish)(sb_panel *panel, const sb_job *job, size_t cou
                                   uint16_t *undecided) {
     ACC *acc = STATE(panel);
     PARAMS k = PARAMS_OF(job);
-    ACC initial = job->has_initial ? (ACC)INITIAL(k, job) : IDENTITY;
+    ACC initial = (ACC)(job->has_initial ? (ACC)INITIAL(k, job) : IDENTITY);
     (void)k, (void)undecided;
     for (size_t j = 0; j < count; j++)
         acc[j] = (ACC)RESULT(k, (ACC)COMBINE(acc[j], initial));

@@ -25,7 +25,7 @@ INLINE size_t group_width(bool f32) {
 INLINE group group_of(const sb_tile *tile, bool f32, size_t first, size_t from, size_t to) {
     ptrdiff_t at = (ptrdiff_t)first * tile->stride + (ptrdiff_t)from * tile->step;
     return (group){float_at(tile->x, f32, at),
-                   float_at(tile->y, f32, at),
+                   partner_at(tile->y, f32, at),
                    min_size(group_width(f32), tile->count - first),
                    to - from,
                    tile->stride,

@@ -15,9 +15,14 @@ extern const sb_reducer *const ISA(sb_minimum)[], *const ISA(sb_argmin)[];
 SB_TYPES(SB_DECLARE)
 #undef SB_DECLARE
 
-/* Element i of an array of floats or doubles that may be NULL. */
+/* Element i of an array of floats or doubles. */
 INLINE const void *float_at(const void *p, bool f32, ptrdiff_t i) {
-    return p ? (const char *)p + i * (f32 ? 4 : 8) : NULL;
+    return (const char *)p + i * (f32 ? 4 : 8);
+}
+
+/* The same for the second operand, which is NULL except in a dot. */
+INLINE const void *partner_at(const void *y, bool f32, ptrdiff_t i) {
+    return y ? float_at(y, f32, i) : NULL;
 }
 
 /* Elements i onwards of n, with `fill` in the lanes past the end. */

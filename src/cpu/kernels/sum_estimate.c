@@ -110,7 +110,7 @@ static state add_run(state s, const sb_job *job, const void *x, const void *y, s
     split_scale scale = {0};
     for (size_t i = 0, n; i < length; i += n) {
         if (__builtin_isnan(LANE(s.special, 0)) || LANE(s.count, 0) == ABANDONED) break;
-        const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = float_at(y, f32, (ptrdiff_t)i);
+        const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = partner_at(y, f32, (ptrdiff_t)i);
         n = block_length(xi, length - i, f32, job->skip_nan);
         bool prove_exact = exact_pays && LANE(s.sum.error, 0) == 0;
         piece p;
@@ -183,7 +183,7 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
             ptrdiff_t at = (ptrdiff_t)j * tile->stride;
             state_put(panel, j,
                       add_run(state_get(panel, j), job, float_at(tile->x, f32, at),
-                              float_at(tile->y, f32, at), tile->length));
+                              partner_at(tile->y, f32, at), tile->length));
         }
     } else if (tile->stride == 1) {
         if (tile->y)

@@ -79,7 +79,7 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
     a.bins_open = false;
     a.unswept = 0;
     for (size_t i = 0, n; i < length; i += n) {
-        const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = float_at(y, f32, (ptrdiff_t)i);
+        const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = partner_at(y, f32, (ptrdiff_t)i);
         n = block_length(xi, length - i, f32, skip_nan);
         piece p;
         if (f32 && !y && a.pause == 0 && block_presum_f32(xi, n, &p)) {

@@ -85,7 +85,7 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
     size_t left = j > 0 ? groups(job, tile, j, out, undecided) : 0;
     for (; j < tile->count; j++) {
         ptrdiff_t at = (ptrdiff_t)j * tile->stride;
-        if (!one_run(job, float_at(tile->x, f32, at), float_at(tile->y, f32, at),
+        if (!one_run(job, float_at(tile->x, f32, at), partner_at(tile->y, f32, at),
                      (char *)out + j * type_size(job->result))) {
             undecided[left++] = (uint16_t)j;
         }
