@@ -18,7 +18,8 @@ gcc-sanitize_options = -DSAMEBITS_SANITIZE=ON
 gcc-sanitize_environment = SAMEBITS_SANITIZED=1 SAMEBITS_TEST_PERCENT=30 SAMEBITS_TEST_SEED=1
 clang-sanitize_packages = $(CLANG_PACKAGES)
 clang-sanitize_options = -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=ON
-clang-sanitize_environment = SAMEBITS_SANITIZED=1 SAMEBITS_TEST_PERCENT=30 SAMEBITS_TEST_SEED=2
+clang-sanitize_environment = SAMEBITS_SANITIZED=1 SAMEBITS_TEST_PERCENT=30 SAMEBITS_TEST_SEED=2 \
+	LSAN_OPTIONS=suppressions=$(CURDIR)/tests/support/leaks.supp:print_suppressions=0
 neon_packages = $(NEON_PACKAGES)
 neon_options = -DCMAKE_TOOLCHAIN_FILE=tools/aarch64.cmake -DSAMEBITS_PROGRAM=OFF
 neon_environment = SAMEBITS_TEST_ISA=neon SAMEBITS_TEST_PERCENT=30

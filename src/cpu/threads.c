@@ -49,12 +49,15 @@ int sb_threads(void) {
 
 void sb_parallel_for(size_t threads, size_t n, void (*work)(void *context, size_t from, size_t to),
                      void *context) {
-#pragma omp parallel num_threads((int)threads)
+    /* Always the whole team, even if some of it has nothing to do: when the size changes, libgomp
+     * ends and restarts threads, and LLVM's libomp 14 leaks. */
+#pragma omp parallel num_threads(sb_threads())
     {
         /* The team may be smaller than asked for, as it is inside the caller's own region. */
-        size_t team = (size_t)omp_get_num_threads(), me = (size_t)omp_get_thread_num();
+        size_t team = min_size(threads, (size_t)omp_get_num_threads());
+        size_t me = (size_t)omp_get_thread_num();
         size_t from = n / team * me + min_size(me, n % team);
-        size_t to = from + n / team + (me < n % team);
+        size_t to = me < team ? from + n / team + (me < n % team) : from;
         float_env saved = float_env_enter();
         if (from < to) work(context, from, to);
         float_env_leave(saved);
