@@ -3,6 +3,8 @@
 #include "cpu/pack.h"
 #include "cpu/threads.h"
 
+#include <pthread.h>
+
 enum {
     PACK_ROOM = 2048, /* elements */
     PACKED_COLUMNS = 128,
@@ -156,25 +158,26 @@ typedef struct {
     sb_dim origin;
     size_t count;
     bool exact;
+    pthread_mutex_t lock;
 } shared_panel;
 
 static void feed_share(void *context, size_t from, size_t to) {
     shared_panel *shared = context;
     sb_panel mine;
     bool exact = feed_range(shared->pass, &mine, shared->origin, shared->count, from, to);
-#pragma omp critical(samebits_merge)
-    {
-        shared->pass->reducer->merge(shared->panel, &mine, 0, shared->count);
-        shared->exact &= exact;
-    }
+    pthread_mutex_lock(&shared->lock);
+    shared->pass->reducer->merge(shared->panel, &mine, 0, shared->count);
+    shared->exact &= exact;
+    pthread_mutex_unlock(&shared->lock);
 }
 
 bool sb_pass_feed(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_t count,
                   size_t threads) {
     if (threads == 1 || !pass->reducer->merge)
         return feed_range(pass, panel, origin, count, 0, pass->job.length);
-    shared_panel shared = {pass, panel, origin, count, true};
+    shared_panel shared = {pass, panel, origin, count, true, PTHREAD_MUTEX_INITIALIZER};
     pass->reducer->start(panel, &pass->job, count);
     sb_parallel_for(threads, pass->job.length, feed_share, &shared);
+    pthread_mutex_destroy(&shared.lock);
     return shared.exact;
 }
