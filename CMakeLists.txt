@@ -23,6 +23,8 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # These come after the user's CFLAGS, so that no flag of theirs can change a result. Link-time
 # optimisation could move arithmetic out from between the calls that set the rounding mode.
 add_compile_options(-Wall -Wextra -fno-fast-math -ffp-contract=off -fno-lto)
+# Linking with fast-math would turn flush-to-zero on in the whole process.
+add_link_options(-fno-fast-math -fno-unsafe-math-optimizations)
 add_compile_definitions(_GNU_SOURCE)
 if(SAMEBITS_WERROR)
   add_compile_options(-Werror)
