@@ -150,6 +150,22 @@ TEST(the_largest_terms_fit_2_to_the_62_times_and_then_it_is_nan) {
     assert_non_null(strstr(sb_last_error(), "2^63"));
 }
 
+TEST(an_array_past_the_limit_is_nan_on_any_number_of_threads) {
+    const double ones[] = {1, 1, 1, 1, 1, 1};
+    const int64_t row[SB_ACC_SUM_WORDS] = {INT64_MAX - 5, 0, 0, 0, 1};
+    for (int threads = 1; threads <= 2; threads++) {
+        force_threads(threads);
+        sb_acc full, past;
+        assert_ok(sb_acc_from_row(&full, row, COUNT(row)));
+        past = full;
+        sb_acc_add_array(&full, ones, 5);
+        assert_f64(sb_acc_round_f64(&full), 5);
+        sb_view six = sb_view_vector(ones, SB_F64, 6);
+        check_refusal(sb_acc_add_view(&past, &six, NULL, false), SB_ERR_RANGE, "2^63");
+        assert_f64(sb_acc_round_f64(&past), NAN);
+    }
+}
+
 TEST(products_far_below_the_smallest_double_still_count) {
     sb_acc acc = {0};
     sb_acc_add_product(&acc, 0x1p-1074, -0x1p-1074);
@@ -198,6 +214,7 @@ int main(void) {
         SEEDED(an_array_adds_exactly_what_its_elements_do),
         SEEDED(a_row_has_room_for_2_to_the_30_merges),
         SEEDED(the_largest_terms_fit_2_to_the_62_times_and_then_it_is_nan),
+        SEEDED(an_array_past_the_limit_is_nan_on_any_number_of_threads),
         SEEDED(products_far_below_the_smallest_double_still_count),
         SEEDED(a_strided_view_is_added_without_its_gaps),
         SEEDED(a_damaged_row_is_refused_and_the_accumulator_kept),

@@ -6,9 +6,9 @@
 
 #define SB_ACC_DIGITS 134
 
-/* An exact sum of fewer than 2^63 values and products; a merge past that makes it NaN. It owns no
- * memory: copy it by assignment. The fields are private and may change between releases, so store
- * it with sb_acc_save. */
+/* An exact sum of fewer than 2^63 values and products; an array or a merge past that makes it NaN.
+ * It owns no memory: copy it by assignment. The fields are private and may change between releases,
+ * so store it with sb_acc_save. */
 typedef struct sb_acc {
     int64_t digit[SB_ACC_DIGITS];
     uint64_t count;

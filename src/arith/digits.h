@@ -82,12 +82,16 @@ INLINE void digits_add_product(sb_acc *acc, number x, number y) {
     }
 }
 
-/* False if the two hold too many terms together, in which case `acc` becomes NaN. */
+/* Whether it can hold its terms and `more`. If not, it becomes NaN. */
+INLINE bool digits_have_room(sb_acc *acc, uint64_t more) {
+    if (LIKELY((uint128)acc->count + more <= INT64_MAX)) return true;
+    *acc = (sb_acc){.count = 1, .specials = SEEN_NAN};
+    return false;
+}
+
+/* False if there was no room. */
 static inline bool digits_merge(sb_acc *acc, const sb_acc *other) {
-    if ((uint128)acc->count + other->count > INT64_MAX) {
-        *acc = (sb_acc){.count = 1, .specials = SEEN_NAN};
-        return false;
-    }
+    if (!digits_have_room(acc, other->count)) return false;
     for (int k = 0; k < SB_ACC_DIGITS; k++)
         acc->digit[k] += other->digit[k];
     acc->count += other->count;

@@ -16,15 +16,24 @@ void sb_acc_add_product(sb_acc *acc, double x, double y) {
     digits_add_product(acc, number_of(SB_F64, f64_bits(x)), number_of(SB_F64, f64_bits(y)));
 }
 
+static sb_status too_many_terms(void) {
+    return FAIL(SB_ERR_RANGE, "an accumulator cannot hold 2^63 terms, and is now NaN");
+}
+
 void sb_acc_merge(sb_acc *acc, const sb_acc *other) {
-    if (!digits_merge(acc, other))
-        sb_record_error("an accumulator cannot hold 2^63 terms, and is now NaN");
+    if (!digits_merge(acc, other)) too_many_terms();
+}
+
+static sb_status accumulate(const sb_plan *plan, sb_acc *acc) {
+    if (!digits_have_room(acc, plan->job.length)) return too_many_terms();
+    sb_cpu_accumulate(plan, acc);
+    return SB_OK;
 }
 
 static void add_array(sb_acc *acc, sb_type type, const void *x, const void *y, size_t n) {
     sb_plan plan;
     plan_for_array(&plan, (sb_job){.op = SB_SUM, .input = type, .length = n}, x, y, NULL);
-    sb_cpu_accumulate(&plan, acc);
+    accumulate(&plan, acc);
 }
 
 #define DEFINE(t, T, id, ...)                                                \
@@ -39,8 +48,7 @@ SB_TYPES(DEFINE)
 sb_status sb_acc_add_view(sb_acc *acc, const sb_view *x, const sb_view *y, bool skip_nan) {
     sb_plan plan;
     TRY(sb_plan_whole(&plan, SB_SUM, x, y, skip_nan));
-    sb_cpu_accumulate(&plan, acc);
-    return SB_OK;
+    return accumulate(&plan, acc);
 }
 
 double sb_acc_round_f64(const sb_acc *acc) {
