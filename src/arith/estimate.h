@@ -45,8 +45,8 @@ INLINE estimate estimate_normalise(estimate s) {
 /* s / n, for a whole number n from 1 to 2^53.
  *
  * The remainder of a rounded division is a double, so with q = hi / n, t = (hi - q n) + lo and
- * d = t / n, the quotient is q + d + ((t - d n) + what t lost) / n. Where a division comes near
- * underflow its remainder may be off, and TINY_PRODUCT_ERROR covers that. */
+ * d = t / n, the quotient is q + d + ((t - d n) + what t lost) / n. As n is whole, no remainder
+ * can underflow; the last division can, and TINY_PRODUCT_ERROR covers that. */
 INLINE estimate estimate_divide(estimate s, vd n) {
     s = estimate_normalise(s);
     vd q = s.hi / n;
@@ -55,8 +55,7 @@ INLINE estimate estimate_divide(estimate s, vd n) {
     vd d = t.hi / n;
     vpair dn = two_product(d, n);
     vd lost = s.error + vd_abs(t.lo) + vd_abs((t.hi - dn.hi) - dn.lo);
-    vu inexact = MASK(lost != 0) | product_is_tiny(s.hi, n, q) | product_is_tiny(t.hi, n, d);
-    return (estimate){q, d, vd_select(inexact, lost / n + TINY_PRODUCT_ERROR, lost)};
+    return (estimate){q, d, vd_select(MASK(lost != 0), lost / n + TINY_PRODUCT_ERROR, lost)};
 }
 
 /* hi + lo as a double or, for a float, as a double that converts to the right float: one rounded to

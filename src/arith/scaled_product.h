@@ -4,7 +4,8 @@
  * After k more factors |lo| is about (k + 1) u hi at most, and the next factor rounds it at most
  * twice, for a relative error below 2 (k + 2) u^2. With k < SCALED_PERIOD that is below 2^-98 a
  * factor. A merge of normalised products costs less than 2^-102, and nothing if one of them is 1,
- * so n factors in any grouping are within n SCALED_ERROR of their exact product. */
+ * so n factors in any grouping have a relative error below n SCALED_ERROR.
+ * As hi < 2, the absolute error is below twice that. */
 #ifndef SB_ARITH_SCALED_PRODUCT_H
 #define SB_ARITH_SCALED_PRODUCT_H
 
@@ -95,7 +96,8 @@ INLINE bool scaled_round(scaled_product p, size_t lane, size_t factors, sb_type 
         *bits = product_special(f, LANE(p.specials, lane), negative);
         return true;
     }
-    /* In units of 2^-104. The margin has one more for the bits of lo that the conversion drops. */
+    /* In units of 2^-104. The margin is twice the error, and one more for the bits of lo that the
+     * conversion drops. */
     uint128 value = (uint128)number_of(SB_F64, f64_bits(LANE(p.hi, lane))).significand << 52;
     value += (uint128)(int64_t)(LANE(p.lo, lane) * 0x1p104);
     uint128 margin = (uint128)factors * (uint64_t)(4 * SCALED_ERROR * 0x1p104) + 1;

@@ -34,7 +34,9 @@ INLINE splitter splitter_start(double bias) {
     return s;
 }
 
-/* Adds x y to hi[c] and lo[l]. For a true product, what is left is rounded, by at most 2^-105. */
+/* Adds x y to hi[c] and lo[l]. For a true product, what is left is rounded, by at most 2^-105.
+ * Without FMA it may reach 2^-51, so that each addition to lo, of which there are little more than
+ * 2^11, loses up to 2^-94: still inside SPLIT_ERROR. */
 INLINE void splitter_add(splitter *s, int c, int l, vd x, vd y, bool product) {
     vd before = s->hi[c];
     s->hi[c] = vd_mul_add(x, y, before);

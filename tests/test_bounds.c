@@ -1,0 +1,345 @@
+/* Inputs on which an error bound that is too small, or a guard that is missing, changes a bit. */
+#include "check.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST = 6200, COPIES = 17, STEERING = 6 };
+
+static double x[MOST], y[MOST];
+
+static int between(int low, int high) {
+    return low + (int)random_below((size_t)(high - low) + 1);
+}
+
+static double as_type(double value, sb_type type) {
+    return type == SB_F32 ? (float)value : value;
+}
+
+static void put(void *to, sb_type type, size_t i, double value) {
+    if (type == SB_F32) ((float *)to)[i] = (float)value;
+    if (type == SB_F64) ((double *)to)[i] = value;
+}
+
+static void check_copies(question q, const sb_view *xs, const sb_view *ys, uint64_t wanted) {
+    char results[COPIES * sizeof(double)];
+    sb_view out = sb_view_vector(results, q.result, xs->shape[0]);
+    assert_ok(q.op == SB_DOT ? sb_reduce_dot(NULL, xs, ys, SB_AXIS(1), &out, &q.options)
+                             : sb_reduce(NULL, q.op, xs, SB_AXIS(1), &out, &q.options));
+    for (size_t j = 0; j < xs->shape[0]; j++) {
+        uint64_t got = load_bits(results + j * sb_type_size(q.result), q.result);
+        if (got == wanted) continue;
+        fail_msg("%s of %zu %s, %td apart, in %zu copies on %s is %" PRIx64 ", not %" PRIx64,
+                 sb_op_name(q.op), xs->shape[1], sb_type_name(q.input), xs->strides[1],
+                 xs->shape[0], sb_isa(), got, wanted);
+    }
+}
+
+/* The first n of x and y: alone, as rows, as columns, and to the last bit of an accumulator. */
+static void check_every_way(sb_op op, sb_type input, sb_type result, size_t n) {
+    static double run[2][MOST], table[2][MOST * COPIES];
+    size_t copies = n < 300 ? COPIES : 2;
+    question q = {op, input, result, {0}};
+    sb_acc one_by_one = {0};
+    for (size_t i = 0; i < n; i++) {
+        put(run[0], input, i, x[i]), put(run[1], input, i, y[i]);
+        for (size_t j = i * copies; j < (i + 1) * copies; j++)
+            put(table[0], input, j, x[i]), put(table[1], input, j, y[i]);
+        sb_acc_add_product(&one_by_one, x[i], op == SB_DOT ? y[i] : 1);
+    }
+    uint64_t wanted = oracle_array(q, run[0], run[1], n);
+    int64_t exact[SB_ACC_DOT_WORDS], got[SB_ACC_DOT_WORDS];
+    assert_ok(sb_acc_to_row(&one_by_one, exact, COUNT(exact)));
+    EACH_ISA {
+        sb_view alone[2], rows[2], columns[2];
+        for (int k = 0; k < 2; k++) {
+            alone[k] = sb_view_matrix(run[k], input, 1, n, 0);
+            rows[k] = sb_view_matrix(run[k], input, copies, n, 0);
+            columns[k] = sb_view_matrix(table[k], input, copies, n, 1);
+            columns[k].strides[1] = (ptrdiff_t)copies;
+        }
+        check_copies(q, &alone[0], &alone[1], wanted);
+        check_copies(q, &rows[0], &rows[1], wanted);
+        check_copies(q, &columns[0], &columns[1], wanted);
+        sb_acc acc = {0};
+        assert_ok(sb_acc_add_view(&acc, &alone[0], op == SB_DOT ? &alone[1] : NULL, false));
+        assert_ok(sb_acc_to_row(&acc, got, COUNT(got)));
+        assert_memory_equal(got, exact, sizeof got);
+    }
+}
+
+/* Sets the last STEERING terms so that the result is a tie near 2^exponent, or is just off it. */
+static void steer_to_a_tie(sb_op op, sb_type input, sb_type result, size_t n, int exponent) {
+    int bits = result == SB_F32 ? 24 : 53, least = result == SB_F32 ? -149 : -1074;
+    int ulp = exponent - bits < least ? least : exponent - bits;
+    double times = (op == SB_MEAN ? (double)n : 1) * (random_below(2) ? 1 : -1);
+    sb_acc excess = {0};
+    sb_acc_add_product(&excess, times,
+                       as_type(ldexp((double)(random_bits() >> 11), exponent - 53), result));
+    sb_acc_add_product(&excess, times / 2, ldexp(1, ulp));
+    sb_acc_add_product(&excess, ldexp(between(-2, 2), -between(2, 70)), ldexp(1, ulp));
+    for (size_t i = 0; i < n; i++) {
+        if (i + STEERING >= n) {
+            x[i] = -as_type(sb_acc_round_f64(&excess), input), y[i] = 1;
+            if (!isfinite(x[i])) x[i] = 0;
+        }
+        sb_acc_add_product(&excess, x[i], op == SB_DOT ? y[i] : 1);
+    }
+}
+
+static double mantissa(void) {
+    return 1 + (double)(random_bits() >> 12) * 0x1p-52;
+}
+
+/* Terms below 2^top. Those that repeat make rounding errors that add up rather than cancel. */
+static void fill_terms(sb_type type, bool dot, size_t from, size_t to, int top) {
+    int limit = type == SB_F32 ? 126 : 1022, span = random_below(2) ? between(0, 70) : 0;
+    size_t period = random_below(2) ? 1 + random_below(3) : MOST, head = from + random_below(40);
+    bool signs = random_below(2);
+    int moved = dot ? top / 2 + between(-limit, limit) / between(2, 20) : 0;
+    for (size_t i = from; i < to; i++) {
+        if (i >= head + period) {
+            x[i] = x[i - period], y[i] = y[i - period];
+            continue;
+        }
+        int exponent = top - 2 - moved - (i < head && period < MOST ? 0 : between(0, span));
+        x[i] = as_type(ldexp(mantissa(), exponent < limit ? exponent : limit), type);
+        y[i] = as_type(ldexp(mantissa(), moved < limit ? moved : limit), type);
+        if (signs && random_below(2)) x[i] = -x[i];
+    }
+}
+
+static void steered_rounds(size_t rounds, int shortest, int longest) {
+    for (size_t round = 0; round < scaled(rounds); round++) {
+        sb_op op = (sb_op[]){SB_SUM, SB_MEAN, SB_DOT, SB_DOT}[round % 4];
+        sb_type input = random_below(3) ? SB_F64 : SB_F32;
+        sb_type result = random_below(4) ? input : input == SB_F32 ? SB_F64 : SB_F32;
+        int edge = input == SB_F32 || result == SB_F32 ? 128 : 1024;
+        int top = random_below(2)   ? between(-edge - 30, -edge + 170)
+                  : random_below(3) ? between(-40, 40)
+                                    : between(edge - 14, edge);
+        size_t n = (size_t)between(shortest, longest);
+        for (size_t from = 0; from < n; from += 2048) {
+            int drift = from == 0 ? 0 : random_below(2) ? between(-12, 3) : between(0, 60);
+            fill_terms(input, op == SB_DOT, from, from + 2048 < n ? from + 2048 : n, top - drift);
+        }
+        steer_to_a_tie(op, input, result, n, top - between(0, random_below(2) ? 8 : 60));
+        check_every_way(op, input, result, n);
+    }
+}
+
+TEST(short_sums_steered_to_a_tie) {
+    steered_rounds(4000, STEERING, 20);
+    steered_rounds(1000, 20, 200);
+}
+
+TEST(long_sums_steered_to_a_tie) {
+    steered_rounds(400, 200, MOST);
+}
+
+static void clear_terms(size_t n) {
+    for (size_t i = 0; i < n; i++)
+        x[i] = 0, y[i] = 1;
+}
+
+TEST(one_bit_at_any_depth_breaks_a_tie) {
+    clear_terms(3);
+    for (int depth = 54; depth < 260; depth++) {
+        x[0] = 1, x[1] = 0x1p-53, x[2] = ldexp(1, -depth);
+        check_every_way(SB_SUM, SB_F64, SB_F64, 3);
+        x[0] = 3 + 0x1p-51, x[1] = -0x1p-53;
+        check_every_way(SB_MEAN, SB_F64, SB_F64, 3);
+    }
+}
+
+TEST(presums_whose_length_is_not_a_power_of_two) {
+    for (size_t n = 7; n < 128; n = 2 * n + 1) {
+        for (int gap = 16; gap < 30; gap++) {
+            for (sb_type type = SB_F32; type <= SB_F64; type++) {
+                double ulp = type == SB_F32 ? 0x1p-23 : 0x1p-52;
+                for (size_t i = 0; i < n; i++)
+                    x[i] = i ? 2 - ulp : ldexp(1 + ulp, -gap);
+                check_every_way(SB_SUM, type, type, n);
+            }
+        }
+    }
+}
+
+TEST(what_underflows_inside_a_dot_still_counts) {
+    clear_terms(200);
+    for (int exponent = -1020; exponent < -940; exponent++) { /* the error of a product */
+        x[0] = -ldexp(1 + 0x1p-52, exponent), y[0] = 1 + 0x1p-52;
+        x[1] = ldexp(1 + 0x1p-51, exponent);
+        check_every_way(SB_DOT, SB_F64, SB_F64, 2);
+    }
+    x[0] = y[0] = 1, x[1] = 0x1p-600, y[1] = 0x1p-600; /* a whole product */
+    check_every_way(SB_DOT, SB_F64, SB_F64, 2);
+    x[0] = 0x1p-80, x[1] = 0x1p-104, y[1] = 1, x[2] = 0x1p-140; /* the squares in a bound */
+    check_every_way(SB_DOT, SB_F32, SB_F32, 200);
+}
+
+/* The two large terms go to one running sum, whatever the number of lanes. */
+TEST(a_running_sum_leaves_its_range_and_comes_back) {
+    for (int exponent = 8; exponent < 48; exponent += 3) {
+        for (size_t i = 0; i < 4096; i++)
+            x[i] = mantissa(), y[i] = 1;
+        x[2300] = ldexp(mantissa(), exponent), x[2300 + 96] = -x[2300];
+        check_every_way(SB_SUM, SB_F64, SB_F64, 4096);
+        check_every_way(SB_DOT, SB_F64, SB_F64, 4096);
+    }
+}
+
+TEST(running_sums_that_stay_in_range_but_add_up_to_too_much) {
+    for (int growth = 2; growth < 40; growth++) {
+        for (size_t i = 0; i < 4096; i++)
+            x[i] = mantissa() * (i < 2048 ? 1 : growth);
+        check_every_way(SB_SUM, SB_F64, SB_F64, 4096);
+    }
+}
+
+TEST(one_small_product_among_large_ones) {
+    clear_terms(2048);
+    for (int gap = 26; gap < 40; gap++) {
+        for (size_t i = 0; i < 2048; i++)
+            x[i] = i ? 1 + 0x1p-41 - 0x1p-52 : ldexp(1 + 0x1p-52, -gap);
+        check_every_way(SB_DOT, SB_F64, SB_F64, 2048);
+    }
+}
+
+TEST(a_block_of_tiny_products_beside_one_that_is_not) {
+    clear_terms(2100);
+    for (int exponent = -900; exponent < -830; exponent += 3) {
+        x[0] = 0x1p-892, x[2099] = ldexp(1.5, exponent);
+        check_every_way(SB_DOT, SB_F64, SB_F64, 2100);
+    }
+}
+
+TEST(an_infinity_does_not_settle_a_dot_that_was_abandoned) {
+    clear_terms(6000);
+    x[0] = INFINITY, x[3000] = 0x1p1023, x[5999] = -INFINITY;
+    check_every_way(SB_DOT, SB_F64, SB_F64, 6000);
+}
+
+TEST(skipped_nans_are_not_minus_zeros) {
+    const double terms[] = {1e300, 1e-300, -1e300, -1e-300, NAN, NAN, NAN, NAN};
+    sb_view view = sb_view_vector(terms, SB_F64, COUNT(terms));
+    EACH_ISA {
+        sb_acc acc = {0};
+        assert_ok(sb_acc_add_view(&acc, &view, NULL, true));
+        assert_f64(sb_acc_round_f64(&acc), 0.0);
+    }
+}
+
+TEST(one_integer_that_is_not_a_double_on_any_thread) {
+    const int64_t limit = INT64_C(1) << 53;
+    assert_f64(sb_mean(((uint64_t[]){limit + 1, 1}), 2), 0x1p52 + 1);
+    for (int threads = 1; threads <= 4; threads++) {
+        force_threads(threads);
+        for (size_t at = 0; at < 16; at++) {
+            int64_t terms[16] = {0}, sign = at % 2 ? -1 : 1;
+            terms[at] = sign * (limit + 1), terms[at ^ 1] = sign * (1 - limit);
+            assert_f64(sb_mean(terms, 16), (double)sign / 8);
+        }
+    }
+}
+
+TEST(digits_are_carried_before_they_overflow) {
+    for (int exponent = 0; exponent < 32; exponent++) {
+        double term = ldexp(2 - 0x1p-52, exponent);
+        sb_acc added = {0}, part = {0}, merged = {0};
+        for (int i = 0; i < 8192; i++)
+            sb_acc_add(&added, term);
+        for (int i = 0; i < 256; i++)
+            sb_acc_add(&part, term);
+        for (int i = 0; i < 32; i++)
+            sb_acc_merge(&merged, &part);
+        assert_f64(sb_acc_round_f64(&added), 8192 * term);
+        assert_f64(sb_acc_round_f64(&merged), 8192 * term);
+    }
+}
+
+TEST(a_row_holds_no_more_than_its_count_allows) {
+    int64_t row[SB_ACC_DOT_WORDS] = {[0] = 1, [4] = 1, [SB_ACC_DOT_WORDS - 2] = 1}; /* 2^2048 */
+    sb_acc acc;
+    check_refusal(sb_acc_from_row(&acc, row, COUNT(row)), SB_ERR_FORMAT, "disagree");
+}
+
+/* clang-format off */
+/* The primes of 2^330 + 1. */
+static const double above_a_power[] = {
+    5, 13, 41, 61, 397, 1321, 2113, 312709, 4327489, 415878438361, 3630105520141,
+    5, 661, 3301, 8581, 391249826881, 12127627350301, 13379250952981};
+/* clang-format on */
+static const double tie_to_round_down[] = {3, 107, 28059810762433}; /* 2^53 + 1 */
+
+static sb_product product_of(const double *factors, size_t n) {
+    sb_product product;
+    sb_product_init(&product);
+    for (size_t i = 0; i < n; i++)
+        sb_product_mul(&product, factors[i]);
+    return product;
+}
+
+TEST(a_product_just_above_a_tie_remembers_what_it_lost) {
+    const size_t n = COUNT(above_a_power);
+    const sb_product tie = product_of(tie_to_round_down, 3);
+    double result;
+    sb_product exact = product_of((double[]){0x1p26 + 1, 0x1p52 - 0x1p26 + 1}, 2); /* 2^78 + 1 */
+    sb_product_merge(&exact, &tie);
+    assert_ok(sb_product_round_f64(&exact, &result));
+    assert_f64(result, 0x1.0000000000001p131);
+    for (size_t split = 0; split <= n; split++) {
+        sb_product left = product_of(above_a_power, split), total = product_of(NULL, 0);
+        sb_product right = product_of(above_a_power + split, n - split);
+        sb_product_merge(&left, &tie);
+        sb_product_merge(&left, &right);
+        sb_product_merge(&total, &left);
+        if (sb_product_round_f64(&total, &result) == SB_OK)
+            assert_f64(result, 0x1.0000000000001p383);
+    }
+}
+
+/* A tie times many rows of 1 + 2^-330, in each of which an estimate makes the same error. */
+TEST(a_long_product_just_above_a_tie) {
+    enum { ROWS = 4096, LENGTH = 48 };
+    static double factors[ROWS][LENGTH + 1];
+    double result;
+    sb_view table = sb_view_matrix(factors, SB_F64, ROWS, LENGTH, LENGTH + 1),
+            out = sb_view_scalar(&result, SB_F64);
+    for (size_t i = 0; i < LENGTH; i++) {
+        factors[0][i] = i < 3 ? tie_to_round_down[i] : 1;
+        factors[1][i] = i < COUNT(above_a_power) ? above_a_power[i] : 0x1p-11;
+    }
+    for (int round = 0; round < 6; round++) {
+        data_shuffle(factors[1], SB_F64, LENGTH);
+        for (size_t row = 2; row < ROWS; row++)
+            memcpy(factors[row], factors[1], sizeof factors[1]);
+        EACH_ISA {
+            assert_ok(sb_reduce(NULL, SB_PROD, &table, SB_ALL_AXES, &out, NULL));
+            assert_f64(result, 0x1p53 + 2);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SEEDED(short_sums_steered_to_a_tie),
+        SEEDED(long_sums_steered_to_a_tie),
+        SEEDED(one_bit_at_any_depth_breaks_a_tie),
+        SEEDED(presums_whose_length_is_not_a_power_of_two),
+        SEEDED(what_underflows_inside_a_dot_still_counts),
+        SEEDED(a_running_sum_leaves_its_range_and_comes_back),
+        SEEDED(running_sums_that_stay_in_range_but_add_up_to_too_much),
+        SEEDED(one_small_product_among_large_ones),
+        SEEDED(a_block_of_tiny_products_beside_one_that_is_not),
+        SEEDED(an_infinity_does_not_settle_a_dot_that_was_abandoned),
+        SEEDED(skipped_nans_are_not_minus_zeros),
+        SEEDED(one_integer_that_is_not_a_double_on_any_thread),
+        SEEDED(digits_are_carried_before_they_overflow),
+        SEEDED(a_row_holds_no_more_than_its_count_allows),
+        SEEDED(a_product_just_above_a_tie_remembers_what_it_lost),
+        SEEDED(a_long_product_just_above_a_tie),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
