@@ -15,6 +15,8 @@ enum {
     SHORT_CELL = 64
 };
 
+static const char minus[] = "\xe2\x88\x92"; /* U+2212 */
+
 static bool starts_with(cell c, const char *prefix) {
     return c.length >= strlen(prefix) && strncasecmp(c.text, prefix, strlen(prefix)) == 0;
 }
@@ -112,17 +114,23 @@ static locale_t c_locale(void) {
     return locale;
 }
 
-/* Copies the cell as strtod wants it: terminated, with a point, and with E for Fortran's D. */
-static void spell_for_strtod(cell c, char mark, char *text) {
+/* Copies the cell as strtod wants it: terminated, with a point, with E for Fortran's D, and with a
+ * hyphen for the typographic minus. Returns the end of the copy. */
+static char *spell_for_strtod(cell c, char mark, char *text) {
     bool decimal_fraction = memchr(c.text, mark, c.length) && !memchr(c.text, 'x', c.length) &&
                             !memchr(c.text, 'X', c.length);
-    for (size_t k = 0; k < c.length; k++) {
-        text[k] = c.text[k];
-        if (text[k] == '.') text[k] = ','; /* which spoils it, unless it is the mark */
-        if (c.text[k] == mark) text[k] = '.';
-        if (decimal_fraction && (text[k] == 'd' || text[k] == 'D')) text[k] = 'e';
+    for (size_t k = 0; k < c.length; k++, text++) {
+        *text = c.text[k];
+        if (*text == '.') *text = ','; /* which spoils it, unless it is the mark */
+        if (c.text[k] == mark) *text = '.';
+        if (decimal_fraction && (*text == 'd' || *text == 'D')) *text = 'e';
+        if (*text == *minus && starts_with((cell){c.text + k, c.length - k}, minus)) {
+            *text = '-';
+            k += strlen(minus) - 1;
+        }
     }
-    text[c.length] = '\0';
+    *text = '\0';
+    return text;
 }
 
 static parse_result parse_terminated(const char *text, const char *end, number *value) {
@@ -144,8 +152,8 @@ static parse_result parse_terminated(const char *text, const char *end, number *
 static parse_result parse_slowly(cell c, char mark, number *value) {
     char small[SHORT_CELL];
     char *text = c.length < sizeof small ? small : reallocate(NULL, c.length + 1, 1);
-    spell_for_strtod(c, mark, text);
-    parse_result result = parse_terminated(text, text + c.length, value);
+    const char *end = spell_for_strtod(c, mark, text);
+    parse_result result = parse_terminated(text, end, value);
     if (text != small) free(text);
     return result;
 }
@@ -202,6 +210,7 @@ cell_kind cell_classify(cell c) {
 
 bool cell_has_thousands_commas(cell c) {
     const char *end = c.text + c.length, *first = skip_sign(c.text, end);
+    if (starts_with(c, minus)) first += strlen(minus);
     uint64_t unused = 0;
     const char *p = take_digits(first, end, &unused);
     if (p == first || p - first > 3 || *first == '0' || p == end || *p != ',') return false;

@@ -71,7 +71,7 @@ def test_other_spellings():
 @pytest.mark.parametrize(
     "cell",
     ["abc", "1.2.3", "1e", "1e+", "--1", "-", ".", "e5", "0x", "1_000", "1 000", "5%", "$5", "(5)"]
-    + ["5-", "nan(1)", "infinite", "1d5", "\u22121", "\uff11", "1\0", "\f1", "NA", "#N/A"],
+    + ["5-", "nan(1)", "infinite", "1d5", "\u2212\u22121", "\uff11", "1\0", "\f1", "NA", "#N/A"],
 )
 def test_a_cell_that_is_not_a_number_is_located(cell):
     message = refusal("sum", "--skip-nan", stdin=f"first,second\n1,2\n3,{cell}\n5,6\n")
@@ -87,3 +87,9 @@ def test_messages_escape_and_shorten_what_they_quote():
     message = refusal("sum", stdin=b"1\n2\n\x1b[2J\xff\xe2\x80\xae\xc3\xa9" + b"x" * 10_000)
     assert r"'\x1b[2J\xff\xe2\x80\xae" + "\u00e9xx" in message
     assert len(message) < 300
+
+
+def test_the_typographic_minus_is_a_minus():
+    assert echo(["\u22121", "\u22122.5e\u22123"]) == ["-1", "-0.0025"]
+    assert answer("sum", "--column", "b", stdin="a;b\nx;\u22121,5\n") == "-1.5"
+    assert "line 2" in refusal("sum", "--column", "b", stdin="a;b\nx;\u22121,234\n")
