@@ -8,6 +8,9 @@
  * first one exact. */
 #define BEYOND_CACHE ((size_t)8 << 20)
 
+/* Up to here a single result is quicker term by term than as a block. */
+enum { LONGEST_SERIAL_RUN = 8 };
+
 /* The count of a result that came too near overflow, and whose other terms were not all read. */
 #define ABANDONED __builtin_inf()
 
@@ -178,7 +181,8 @@ INLINE void add_lanes(sb_panel *panel, const sb_job *job, const sb_tile *tile, b
 
 static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
     bool f32 = job->input == SB_F32;
-    if (tile->step == 1 && tile->length > (tile->count == 1 ? 8 : LONGEST_LANE_ROW)) {
+    if (tile->step == 1 &&
+        tile->length > (tile->count == 1 ? LONGEST_SERIAL_RUN : LONGEST_LANE_ROW)) {
         for (size_t j = 0; j < tile->count; j++) {
             ptrdiff_t at = (ptrdiff_t)j * tile->stride;
             state_put(panel, j,
