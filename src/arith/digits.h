@@ -15,8 +15,6 @@ enum {
 
 enum { SEEN_NAN = 1, SEEN_PLUS_INFINITY = 2, SEEN_MINUS_INFINITY = 4 };
 
-#define DIGIT_MASK INT64_C(0xffffffff)
-
 /* Brings digits into [-2^31, 2^31), which leaves those that a small sum does not need at zero. */
 static inline void digits_carry(sb_acc *acc) {
     int64_t carry = 0;

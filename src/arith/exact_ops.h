@@ -58,4 +58,18 @@ INLINE vu vd_is_nan(vd x) {
     return MASK(x != x); // NOLINT(misc-redundant-expression)
 }
 
+/* Makes the term x y -0, which changes no sum, in the lanes where a factor is NaN; returns those.
+ */
+INLINE vu drop_nans(vd *x, vd *y) {
+    vu nan = vd_is_nan(*x) | vd_is_nan(*y);
+    *x = vd_select(nan, vd_set(-0.0), *x);
+    *y = vd_select(nan, vd_set(1), *y);
+    return nan;
+}
+
+/* x y where a factor is an infinity or NaN, and 0 elsewhere, even if the product overflows. */
+INLINE vd special_term(vd x, vd y) {
+    return vd_select(vd_is_finite(x) & vd_is_finite(y), vd_set(0), x * y);
+}
+
 #endif

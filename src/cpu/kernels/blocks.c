@@ -268,7 +268,7 @@ double ISA(sb_block_specials)(const double *x, const double *y, size_t n) {
     vd total = vd_set(0);
     for (size_t i = 0; i < n; i += LANES) {
         vd a = run_load(x, false, i, n, 0), b = y ? run_load(y, false, i, n, 0) : vd_set(1);
-        total += vd_select(vd_is_finite(a) & vd_is_finite(b), vd_set(0), a * b);
+        total += special_term(a, b);
     }
     return LANE(vd_total(total), 0);
 }
@@ -324,12 +324,7 @@ INLINE staged stage(double room[2][STAGE], const void *x, const void *y, size_t 
     vu skipped = vu_set(0);
     for (size_t i = 0; i < n; i += LANES) {
         vd a = run_load(x, f32, i, n, 0), b = dot ? run_load(y, f32, i, n, 0) : vd_set(1);
-        if (skip_nan) {
-            vu nan = vd_is_nan(a) | vd_is_nan(b);
-            skipped -= nan;
-            a = vd_select(nan, vd_set(-0.0), a);
-            b = vd_select(nan, vd_set(1), b);
-        }
+        if (skip_nan) skipped -= drop_nans(&a, &b);
         vd_store(room[0] + i, f32 && dot ? a * b : a);
         if (dot && !f32) vd_store(room[1] + i, b);
     }

@@ -41,7 +41,7 @@ INLINE vf run_load_f32(const float *p, size_t i, size_t n, float fill) {
 /* Term i of the results from `first` on, one a lane. Lanes past the last result hold something
  * harmless. */
 INLINE vd tile_load(const sb_tile *tile, const void *base, bool f32, size_t first, size_t i) {
-    const void *p = (const char *)base + (ptrdiff_t)i * tile->step * (f32 ? 4 : 8);
+    const void *p = float_at(base, f32, (ptrdiff_t)i * tile->step);
     if (tile->stride == 1) return run_load(p, f32, first, tile->count, 1);
     vd v = vd_set(0);
     UNROLLED (size_t j = 0; j < LANES; j++) {

@@ -58,17 +58,11 @@ INLINE state state_merge(state a, state b) {
 
 /* One term of any kind: x, or x y. Products of floats are exact as they are. */
 INLINE state state_add(state s, vd x, vd y, bool dot, bool f32, bool skip_nan) {
-    vd counted = vd_set(1);
-    if (skip_nan) {
-        vu nan = vd_is_nan(x) | vd_is_nan(y);
-        x = vd_select(nan, vd_set(-0.0), x);
-        y = vd_select(nan, vd_set(1), y);
-        counted = vd_select(nan, vd_set(0), counted);
-    }
-    vd term = dot ? x * y : x;
-    vu finite = dot ? vd_is_finite(x) & vd_is_finite(y) : vd_is_finite(x);
-    return (state){dot && !f32 ? estimate_add_product(s.sum, x, y) : estimate_add(s.sum, term),
-                   s.special + vd_select(finite, vd_set(0), term), s.count + counted};
+    if (!dot) y = vd_set(1);
+    vd counted = skip_nan ? vd_select(drop_nans(&x, &y), vd_set(0), vd_set(1)) : vd_set(1);
+    estimate sum =
+        dot && !f32 ? estimate_add_product(s.sum, x, y) : estimate_add(s.sum, dot ? x * y : x);
+    return (state){sum, s.special + special_term(x, dot ? y : vd_set(1)), s.count + counted};
 }
 
 static void start(sb_panel *panel, const sb_job *job, size_t count) {
