@@ -19,8 +19,8 @@ samebits_objects(samebits_common
   ops/view.c)
 
 # One copy of the kernels for each instruction set; cpu/isa.c chooses at run time.
-set(kernels blocks.c extrema.c integers.c logic.c product_estimate.c sum_estimate.c sum_exact.c
-  sum_short.c table.c)
+set(kernels block_rough.c block_split.c block_stage.c extrema.c integers.c logic.c
+  product_estimate.c sum_estimate.c sum_exact.c sum_short.c table.c)
 list(TRANSFORM kernels PREPEND cpu/kernels/)
 
 foreach(isa ${isas})

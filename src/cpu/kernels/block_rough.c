@@ -1,0 +1,47 @@
+/* Blocks of floats, to the accuracy that a float result nearly always needs. */
+#include "cpu/kernels/blocks.h"
+
+/* Plain sums in double lanes. A term passes through at most `depth` additions, so the error is at
+ * most depth 2^-53 sum |x y|. That sum is taken in floats: for a dot as sqrt(sum x^2 sum y^2),
+ * which by Cauchy and Schwarz is no less, and takes fewer operations. A factor of 2 covers their
+ * rounding, and the limit of 2^-100 the underflow of squares. */
+INLINE bool rough_sum(const float *x, const float *y, bool dot, size_t n, piece *sum) {
+    enum { WAYS = 4, FLOAT_STRIDE = WAYS * FLOAT_LANES };
+    vd part[2 * WAYS] = {0}, one = vd_hidden_one();
+    vf size[WAYS] = {0};
+    size_t i = 0;
+    for (; i + FLOAT_STRIDE <= n; i += FLOAT_STRIDE) {
+        if (!dot) prefetch_run(x + i, FLOAT_STRIDE * sizeof *x);
+        UNROLLED (size_t c = 0; c < WAYS; c++) {
+            size_t at = i + c * FLOAT_LANES;
+            vf a = vf_load(x + at), b = dot ? vf_load(y + at) : a;
+            /* One half from the register and one from memory balances loads against shuffles. */
+            part[2 * c] = vd_mul_add(vf_low(a), dot ? vf_low(b) : one, part[2 * c]);
+            part[2 * c + 1] = vd_mul_add(vd_widen(x + at + LANES),
+                                         dot ? vd_widen(y + at + LANES) : one, part[2 * c + 1]);
+            if (!dot) size[c] += vf_abs(a);
+            if (dot) size[c % 2] = vf_mul_add(a, a, size[c % 2]);
+            if (dot) size[2 + c % 2] = vf_mul_add(b, b, size[2 + c % 2]);
+        }
+    }
+    for (; i < n; i += FLOAT_LANES) {
+        vf a = run_load_f32(x, i, n, 0), b = dot ? run_load_f32(y, i, n, 0) : (vf){0} + 1;
+        part[0] += vf_low(a) * vf_low(b);
+        part[1] += vf_high(a) * vf_high(b);
+        size[0] += dot ? a * a : vf_abs(a);
+        if (dot) size[2] += b * b;
+    }
+    UNROLLED (int c = 1; c < 2 * WAYS; c++)
+        part[0] += part[c];
+    vf first = size[0] + size[1], second = size[2] + size[3];
+    double u = LANE(vd_total(vf_low(first) + vf_high(first)), 0);
+    double v = LANE(vd_total(vf_low(second) + vf_high(second)), 0);
+    size_t depth = n / FLOAT_STRIDE + (size_t)3 * WAYS + 3;
+    *sum = (piece){LANE(vd_total(part[0]), 0), 0,
+                   (double)depth * 0x1p-52 * (dot ? __builtin_sqrt(u * v) : u + v)};
+    return (dot ? u > 0x1p-100 && v > 0x1p-100 : u + v > 0) && __builtin_isfinite(sum->error);
+}
+
+bool ISA(sb_block_rough_f32)(const float *x, const float *y, size_t n, piece *sum) {
+    return y ? rough_sum(x, y, true, n, sum) : rough_sum(x, NULL, false, n, sum);
+}
