@@ -37,12 +37,13 @@ else()
   separate_arguments(options NATIVE_COMMAND "${OpenMP_Fortran_FLAGS}")
 endif()
 set_source_files_properties(${folder}/samebits_acc.f90 PROPERTIES COMPILE_OPTIONS "${options};-O2")
+set_source_files_properties(samebits_bindings.F90 PROPERTIES COMPILE_OPTIONS "${options}" Fortran_PREPROCESS ON)
 # Its hundreds of procedures only pass their arguments on, and -O1 takes six times as long.
 set_source_files_properties(${folder}/samebits.f90 PROPERTIES COMPILE_OPTIONS "${options};-O0")
 
 # Static, so that no package depends on a Fortran run-time.
 set(installed ${CMAKE_INSTALL_INCLUDEDIR}/samebits/fortran)
-add_library(samebits_fortran STATIC ${modules} samebits_calls.c)
+add_library(samebits_fortran STATIC ${modules} samebits_bindings.F90 samebits_calls.c)
 add_library(samebits::fortran ALIAS samebits_fortran)
 set_target_properties(samebits_fortran PROPERTIES EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON
   Fortran_MODULE_DIRECTORY ${folder} Fortran_PREPROCESS OFF)
@@ -62,5 +63,5 @@ target_link_libraries(samebits_fortran_mpi INTERFACE samebits_fortran)
 if(SAMEBITS_INSTALL)
   install(TARGETS samebits_fortran samebits_fortran_mpi EXPORT samebits)
   install(FILES ${folder}/samebits.mod ${folder}/samebits_acc.mod ${modules} samebits_mpi.f90
-    samebits_arrays.h samebits_calls.c DESTINATION ${installed})
+    samebits_bindings.F90 samebits_arrays.h samebits_descriptor.h samebits_calls.c DESTINATION ${installed})
 endif()

@@ -1,54 +1,21 @@
-/* Fortran's arrays and masks as views and bit fields. The axes of a view are the dimensions in
- * reverse, so that C order is Fortran's array element order. */
+/* Fortran's rules for shapes, and its masks as bit fields. */
 #ifndef SAMEBITS_FORTRAN_ARRAYS_H
 #define SAMEBITS_FORTRAN_ARRAYS_H
 
-#include <ISO_Fortran_binding.h>
-#include <samebits.h>
+#include "samebits_descriptor.h"
 
 #include <stdlib.h>
 
-#define FAIL(status, ...) (sb_fail(status, __VA_ARGS__), status)
-#define TRY(call)                             \
-    do {                                      \
-        sb_status status_ = (call);           \
-        if (status_ != SB_OK) return status_; \
-    } while (0)
-
-typedef const CFI_cdesc_t *array;
-
-/* Whatever is not real is taken for an integer of its size: the module passes nothing else but
- * logicals. */
-static inline sb_type type_of(array a) {
-    if (a->type == CFI_type_double) return SB_F64;
-    if (a->type == CFI_type_float) return SB_F32;
-    return a->elem_len == 8   ? SB_I64
-           : a->elem_len == 4 ? SB_I32
-           : a->elem_len == 2 ? SB_I16
-                              : SB_I8;
+static inline sb_status refuse_assumed_size(const char *name) {
+    return FAIL(SB_ERR_ARGUMENT,
+                "%s has assumed size, or is a section like (2:0) that looks so; pass (:n) or (1:0)",
+                name);
 }
 
-/* The axes past `ndim` are not cleared, which would dwarf a short call. */
-static inline sb_status view_of(array a, const char *name, sb_view *view) {
-    view->data = a->base_addr, view->type = type_of(a), view->ndim = (uint8_t)a->rank;
-    view->byte_swapped = false, view->array = NULL, view->offset = 0;
-    int shift = __builtin_ctzll(a->elem_len);
-    for (int d = 0; d < view->ndim; d++) {
-        CFI_dim_t dim = a->dim[view->ndim - 1 - d];
-        /* gfortran gives x(2:0) the extent -1, just as it does an array of assumed size. */
-        if (dim.extent < 0) dim.extent = 0;
-        if (dim.extent > 1 && dim.sm & ((1 << shift) - 1))
-            return FAIL(SB_ERR_ARGUMENT, "%s is part of a packed type; pass a copy", name);
-        view->shape[d] = (size_t)dim.extent, view->strides[d] = dim.sm >> shift;
-    }
-    return SB_OK;
-}
-
-static inline size_t size_of(const sb_view *view) {
-    size_t size = 1;
-    for (int d = 0; d < view->ndim; d++)
-        size *= view->shape[d];
-    return size;
+/* The view of an array of assumed size is empty. That is found out where it must conform to another
+ * array, and the rest need this. */
+static inline sb_status check_size(array a, const char *name) {
+    return may_have_assumed_size(a) ? refuse_assumed_size(name) : SB_OK;
 }
 
 /* Checks that `view` has the shape of the first `ndim` axes of `x`, or is a scalar where `spreads`,

@@ -26,35 +26,39 @@ typedef struct {
     choice chosen;
 } terms;
 
-static sb_status terms_of(terms *t, array x, array y, array mask) {
-    t->chosen = (choice){0};
+/* If `shaped`, the compiler has seen to it that x has a size. */
+static sb_status terms_of(terms *t, array x, bool shaped, array y, array mask) {
+    t->chosen.options = (sb_reduce_options){0}, t->chosen.bits.words = NULL;
+    if (!shaped) TRY(check_size(x, "x"));
     TRY(view_of(x, "x", &t->x));
     if (y) TRY(view_of(y, "y", &t->y));
     if (y) TRY(conform(&t->y, "y", &t->x, t->x.ndim, false));
     return choose(&t->chosen, mask, &t->x, t->x.ndim);
 }
 
-static sb_status reduce(int op, terms *t, const int64_t *dim, int64_t ddof, array result) {
+static sb_status reduce(int op, terms *t, const int32_t *dim, int32_t ddof, array result) {
     sb_view out;
     sb_reduce_options *options = &t->chosen.options;
     TRY(view_of(result, "the result", &out));
     if (dim && (*dim < 1 || *dim > t->x.ndim))
-        return FAIL(SB_ERR_ARGUMENT, "dim is %lld, but x has rank %d", (long long)*dim, t->x.ndim);
+        return FAIL(SB_ERR_ARGUMENT, "dim is %d, but x has rank %d", *dim, t->x.ndim);
     if (ddof < 0) return FAIL(SB_ERR_ARGUMENT, "ddof is negative");
     options->ddof = (size_t)ddof;
-    int axis = dim ? t->x.ndim - (int)*dim : 0;
+    int axis = dim ? t->x.ndim - *dim : 0;
     sb_axes axes = dim ? SB_AXIS(axis) : SB_ALL_AXES;
     if (op == CUMSUM) return sb_prefix_sum(NULL, SB_INCLUSIVE, &t->x, axis, &out, options);
     if (op == SB_DOT) return sb_reduce_dot(NULL, &t->x, &t->y, axes, &out, options);
     return sb_reduce(NULL, (sb_op)op, &t->x, axes, &out, options);
 }
 
-void sb_fortran_reduce(int op, array x, array result, array y, array mask, bool along, int64_t dim,
-                       int64_t ddof) {
+/* Where a flag gives default integers 64 bits, the first 32 are read. */
+void CALLED(sb_fortran_reduce)(int op, array x, array result, array y, const int32_t *dim,
+                               array mask, const int32_t *ddof) {
     terms t;
-    if (terms_of(&t, x, y, mask) || reduce(op, &t, along ? &dim : NULL, ddof, result))
+    if (terms_of(&t, x, dim || op == CUMSUM, y, mask) ||
+        reduce(op, &t, dim, ddof ? *ddof : 0, result))
         fill_with_failure(result);
-    free(t.chosen.bits.words);
+    if (mask) free(t.chosen.bits.words);
 }
 
 static sb_status map(sb_function function, array x, array y, array result) {
@@ -62,11 +66,11 @@ static sb_status map(sb_function function, array x, array y, array result) {
     TRY(view_of(x, "x", &first));
     TRY(view_of(result, "the result", &out));
     if (y) TRY(view_of(y, "y", &second));
-    if (y && y->rank > 0) TRY(conform(&second, "y", &first, first.ndim, false));
+    if (y && second.ndim > 0) TRY(conform(&second, "y", &first, first.ndim, false));
     return sb_map(NULL, function, &first, y ? &second : NULL, NULL, &out, NULL);
 }
 
-void sb_fortran_map(int function, array x, array result, array y) {
+void CALLED(sb_fortran_map)(int function, array x, array result, array y) {
     if (map((sb_function)function, x, y, result)) fill_with_failure(result);
 }
 
@@ -83,10 +87,16 @@ static sb_status accumulate(sb_acc *acc, const terms *t, const sb_view *y) {
 }
 
 /* A failure makes it NaN, which a merge then passes to every thread and rank. */
-void sb_fortran_accumulate(sb_acc *acc, array x, array y, array mask) {
+void CALLED(sb_fortran_accumulate)(sb_acc *acc, array x, array y, array mask) {
     terms t;
-    if (terms_of(&t, x, y, mask) || accumulate(acc, &t, y ? &t.y : NULL)) sb_acc_add(acc, NAN);
+    if (terms_of(&t, x, false, y, mask) || accumulate(acc, &t, y ? &t.y : NULL))
+        sb_acc_add(acc, NAN);
     free(t.chosen.bits.words);
+}
+
+/* For samebits_mpi.f90. */
+int sb_fortran_refuse_accs(void) {
+    return refuse_assumed_size("accs");
 }
 
 /* Fortran's keys count from 1. So that they need no copy, the library gets one key more, 0, and
@@ -113,6 +123,7 @@ static sb_status check_least_key(const sb_view *key, array mask) {
 
 static sb_status keyed_of(keyed *k, array x, array key, array mask) {
     k->chosen = (choice){0};
+    TRY(check_size(x, "x"));
     TRY(view_of(x, "x", &k->x));
     TRY(view_of(key, "key", &k->key));
     if (k->x.ndim < 1 || k->x.ndim > 2 || k->key.ndim != 1 || k->x.shape[0] != k->key.shape[0])
@@ -128,11 +139,12 @@ typedef struct {
 
 static sb_status sums_of(sums *s, array result) {
     s->all.data = NULL;
+    TRY(check_size(result, "sums"));
     TRY(view_of(result, "sums", &s->out));
     if (s->out.ndim < 1 || s->out.ndim > 2)
         return FAIL(SB_ERR_ARGUMENT, "sums must be sums(keys) or sums(width, keys)");
     size_t shape[2] = {s->out.shape[0] + 1, s->out.ndim == 2 ? s->out.shape[1] : 1};
-    s->all = sb_view_dense(malloc(shape[0] * shape[1] * result->elem_len + 1), s->out.type,
+    s->all = sb_view_dense(malloc(shape[0] * shape[1] * sb_type_size(s->out.type) + 1), s->out.type,
                            s->out.ndim, shape);
     return s->all.data ? SB_OK : FAIL(SB_ERR_MEMORY, "no memory for %zu sums", size_of(&s->out));
 }
@@ -144,7 +156,7 @@ static sb_status sums_deliver(const sums *s) {
     return sb_copy(NULL, &s->out, &rest);
 }
 
-int sb_fortran_scatter_sum(array x, array key, array result, array mask) {
+int CALLED(sb_fortran_scatter_sum)(array x, array key, array result, array mask) {
     keyed k;
     sums s;
     TRY(sums_of(&s, result));
@@ -164,7 +176,7 @@ static sb_status check_made(const sb_bins *bins) {
     return bins ? SB_OK : FAIL(SB_ERR_ARGUMENT, "the table needs sb_bins_new first");
 }
 
-int sb_fortran_bins_add(sb_bins *bins, array x, array key, array mask) {
+int CALLED(sb_fortran_bins_add)(sb_bins *bins, array x, array key, array mask) {
     keyed k;
     TRY(check_made(bins));
     sb_status status = keyed_of(&k, x, key, mask);
@@ -173,7 +185,7 @@ int sb_fortran_bins_add(sb_bins *bins, array x, array key, array mask) {
     return keyed_status(status, sb_bins_keys(bins) - 1);
 }
 
-int sb_fortran_bins_round(const sb_bins *bins, array result) {
+int CALLED(sb_fortran_bins_round)(const sb_bins *bins, array result) {
     sums s;
     TRY(check_made(bins));
     size_t keys = sb_bins_keys(bins) - 1, width = sb_bins_width(bins);

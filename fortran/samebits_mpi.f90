@@ -19,19 +19,19 @@ module samebits_mpi
   end type
 
   interface sb_mpi_sum
-    module procedure sum_f32, sum_f64, sum_f32_old, sum_f64_old
+    module procedure sum_f32, sum_f64, sum_f32_handle, sum_f64_handle
   end interface
 
   interface sb_mpi_dot
-    module procedure dot_f32, dot_f64, dot_f32_old, dot_f64_old
+    module procedure dot_f32, dot_f64, dot_f32_handle, dot_f64_handle
   end interface
 
   interface sb_mpi_merge
-    module procedure merge_accs, merge_bins, merge_accs_old, merge_bins_old
+    module procedure merge_accs, merge_bins, merge_accs_handle, merge_bins_handle
   end interface
 
   interface sb_mpi_merge_sums
-    module procedure merge_sums, merge_sums_old
+    module procedure merge_sums, merge_sums_handle
   end interface
 
   interface
@@ -53,6 +53,10 @@ module samebits_mpi
       import
       type(sb_ranks), intent(in) :: ranks
       type(c_ptr), value :: queue, bins
+    end function
+
+    integer(c_int) function c_refuse_accs() bind(c, name="sb_fortran_refuse_accs")
+      import
     end function
   end interface
 
@@ -86,14 +90,16 @@ contains
     type(sb_acc), intent(inout), contiguous, target :: accs(..)
     type(MPI_Comm), intent(in), target :: comm
     integer, intent(out) :: stat
-    stat = c_merge(ranks_of(comm), c_loc(accs), size(accs, kind=c_size_t))
+    if (size(accs) < 0) stat = c_refuse_accs()
+    if (size(accs) >= 0) stat = c_merge(ranks_of(comm), c_loc(accs), size(accs, kind=c_size_t))
   end subroutine
 
   subroutine merge_sums(accs, comm, stat)
     type(sb_acc), intent(inout), contiguous, target :: accs(..)
     type(MPI_Comm), intent(in), target :: comm
     integer, intent(out) :: stat
-    stat = c_merge_sums(ranks_of(comm), c_loc(accs), size(accs, kind=c_size_t))
+    if (size(accs) < 0) stat = c_refuse_accs()
+    if (size(accs) >= 0) stat = c_merge_sums(ranks_of(comm), c_loc(accs), size(accs, kind=c_size_t))
   end subroutine
 
   subroutine merge_bins(bins, comm, stat)
@@ -157,49 +163,49 @@ contains
 
   ! The same for the integer handles of `use mpi` and mpif.h.
 
-  real(f32) function sum_f32_old(x, comm, mask) result(r)
+  real(f32) function sum_f32_handle(x, comm, mask) result(r)
     real(f32), intent(in) :: x(..)
     integer, intent(in) :: comm
     logical, intent(in), optional :: mask(..)
     r = sum_f32(x, MPI_Comm(comm), mask)
   end function
 
-  real(f64) function sum_f64_old(x, comm, mask) result(r)
+  real(f64) function sum_f64_handle(x, comm, mask) result(r)
     real(f64), intent(in) :: x(..)
     integer, intent(in) :: comm
     logical, intent(in), optional :: mask(..)
     r = sum_f64(x, MPI_Comm(comm), mask)
   end function
 
-  real(f32) function dot_f32_old(x, y, comm, mask) result(r)
+  real(f32) function dot_f32_handle(x, y, comm, mask) result(r)
     real(f32), intent(in) :: x(..), y(..)
     integer, intent(in) :: comm
     logical, intent(in), optional :: mask(..)
     r = dot_f32(x, y, MPI_Comm(comm), mask)
   end function
 
-  real(f64) function dot_f64_old(x, y, comm, mask) result(r)
+  real(f64) function dot_f64_handle(x, y, comm, mask) result(r)
     real(f64), intent(in) :: x(..), y(..)
     integer, intent(in) :: comm
     logical, intent(in), optional :: mask(..)
     r = dot_f64(x, y, MPI_Comm(comm), mask)
   end function
 
-  subroutine merge_accs_old(accs, comm, stat)
+  subroutine merge_accs_handle(accs, comm, stat)
     type(sb_acc), intent(inout), contiguous :: accs(..)
     integer, intent(in) :: comm
     integer, intent(out) :: stat
     call merge_accs(accs, MPI_Comm(comm), stat)
   end subroutine
 
-  subroutine merge_sums_old(accs, comm, stat)
+  subroutine merge_sums_handle(accs, comm, stat)
     type(sb_acc), intent(inout), contiguous :: accs(..)
     integer, intent(in) :: comm
     integer, intent(out) :: stat
     call merge_sums(accs, MPI_Comm(comm), stat)
   end subroutine
 
-  subroutine merge_bins_old(bins, comm, stat)
+  subroutine merge_bins_handle(bins, comm, stat)
     type(sb_bins), intent(inout) :: bins
     integer, intent(in) :: comm
     integer, intent(out) :: stat

@@ -4,7 +4,8 @@ program bench
   use samebits
   implicit none
   character(*), parameter :: names(*) = [character(24) :: "sum", "sum, stride 2", "sum, dim 1", &
-    "sum, dim 2", "sum, mask", "dot", "exp of an array", "exp in a loop", "sb_acc_add", "acc = acc + x", "keyed sum"]
+    "sum, dim 2", "sum, mask", "dot", "exp of an array", "exp in a loop", "sb_acc_add", "acc = acc + x", "keyed sum", &
+    "sum, dim 1, section", "exp of a section"]
   real(real64), allocatable :: x(:, :), y(:, :), z(:, :)
   logical, allocatable :: mask(:, :)
   integer, allocatable :: key(:)
@@ -72,6 +73,8 @@ contains
         end do
       end do
     case (11); call keyed(x, z, .true.)
+    case (12); z(:, 1) = sb_sum(x(:side, :), 1)
+    case (13); z = sb_exp(x(:side, :))
     end select
   end subroutine
 
@@ -79,11 +82,11 @@ contains
     select case (job)
     case (1, 9, 10); sink = sum(x)
     case (2); sink = sum(x(::2, :)) + sum(x(2::2, :))
-    case (3); z(:, 1) = sum(x, 1)
+    case (3, 12); z(:, 1) = sum(x, 1)
     case (4); z(:, 1) = sum(x, 2)
     case (5); sink = sum(x, mask)
     case (6); sink = sum(x * y)
-    case (7, 8); z = exp(x)
+    case (7, 8, 13); z = exp(x)
     case (11); call keyed(x, z, .false.)
     end select
   end subroutine

@@ -65,7 +65,7 @@ foreach(type ${reals} ${integers})
     type(sb_acc), intent(inout) :: acc
     @T@, intent(in) :: x(..)
     logical, intent(in), optional :: mask(..)
-    call c_accumulate(acc, x, mask=mask)
+    call sb_fortran_accumulate(acc, x, mask=mask)
   end subroutine
 ]])
   specific(sb_acc_add_dot acc_add_dot_${type} [[
@@ -73,7 +73,7 @@ foreach(type ${reals} ${integers})
     type(sb_acc), intent(inout) :: acc
     @T@, intent(in) :: x(..), y(..)
     logical, intent(in), optional :: mask(..)
-    call c_accumulate(acc, x, y, mask)
+    call sb_fortran_accumulate(acc, x, y, mask)
   end subroutine
 ]])
 endforeach()

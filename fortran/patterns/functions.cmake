@@ -25,7 +25,7 @@ foreach(row ${function_rows})
     set(y_declared "")
     if(count EQUAL 2)
       set(y ", y")
-      set(y_declared ", y(..)")
+      set(y_declared "\n    real(${type}), intent(in) :: y(..)")
     elseif(count EQUAL 3)
       continue()
     endif()
@@ -33,9 +33,9 @@ foreach(row ${function_rows})
       shapes(${rank})
       specific(sb_${function} ${function}_${type}_${rank} [[
   pure function @name@(@operands@) result(r)
-    real(@type@), intent(in) :: x(@colons@)@y_declared@
+    real(@type@), intent(in), contiguous :: x(@colons@)@y_declared@
     real(@type@) :: r(@whole@)
-    call map(function_@function@, x, r@y@)
+    call sb_fortran_map(function_@function@, x, r@y@)
   end function
 ]])
     endforeach()

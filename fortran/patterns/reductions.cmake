@@ -15,7 +15,7 @@ foreach(type ${reals} ${integers})
     set(passed "mask=mask")
     if(op STREQUAL dot)
       set(y ", y")
-      set(y_declared ", y(..)")
+      set(y_declared "\n    ${T}, intent(in) :: y(..)")
       string(APPEND passed ", y=y")
     elseif(op MATCHES "var|std")
       set(ddof ", ddof")
@@ -23,18 +23,18 @@ foreach(type ${reals} ${integers})
       string(APPEND passed ", ddof=ddof")
     endif()
 
-    set(colons ..)
+    set(x " :: x(..)")
     set(shape "")
     if(op STREQUAL cumsum)
-      set(colons :)
+      set(x ", contiguous :: x(:)")
       set(shape "(size(x, 1, i64))")
     endif()
     specific(sb_${op} ${op}_${type} [[
   pure function @name@(x@y@, mask@ddof@) result(r)
-    @T@, intent(in) :: x(@colons@)@y_declared@
+    @T@, intent(in)@x@@y_declared@
     logical, intent(in), optional :: mask(..)@ddof_declared@
     @R@ :: r@shape@
-    call reduce(op_@op@, x, r, @passed@)
+    call sb_fortran_reduce(op_@op@, x, r, @passed@)
   end function
 ]])
 
@@ -46,11 +46,11 @@ foreach(type ${reals} ${integers})
       endif()
       specific(sb_${op} ${op}_${type}_${rank} [[
   pure function @name@(x@y@, dim, mask@ddof@) result(r)
-    @T@, intent(in) :: x(@colons@)@y_declared@
+    @T@, intent(in), contiguous :: x(@colons@)@y_declared@
     integer, intent(in) :: dim
     logical, intent(in), optional :: mask(..)@ddof_declared@
     @R@ :: r@shape@
-    call reduce(op_@op@, x, r, dim=dim, @passed@)
+    call sb_fortran_reduce(op_@op@, x, r, dim=dim, @passed@)
   end function
 ]])
     endforeach()
