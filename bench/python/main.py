@@ -48,11 +48,12 @@ def small() -> None:
     names = operands(10)
     names.update(m=names["x"].reshape(2, 5), keys=np.arange(10) % 3, keep=names["x"] > 1)
     names.update(f=names["x"].astype("f4"), items=names["x"].tolist())
+    names.update(row=names["y"][:5], t=names["y"].reshape(5, 2))
     calls = [f"{name}(x)" for name in [*REDUCTIONS, "nansum", "nanmax", "cumsum", *UNARY]]
     calls += [f"{name}(x, y)" for name in ["dot", *BINARY]]
     calls += ["bincount(keys)", "bincount(keys, x)", "sum(items)", "sum(keys)", "sum(m, axis=0)"]
     calls += ["sum(x, where=keep)", "exp(f)", "exp(1.5)", "exp(keys)", "add(x, 1.5)"]
-    calls += ["add(x, y, out=out)", "add(m, m)", "dot(f, f)", "dot(m, m[0])"]
+    calls += ["add(x, y, out=out)", "add(m, m)", "dot(f, f)", "dot(m, row)", "dot(m, t)"]
     for call in calls:
         beside_numpy(call, call, names, 300)
 
@@ -76,6 +77,20 @@ def axes() -> None:
             names = {"x": (x * 1000).astype(dtype)}
             for axis in range(len(shape)):
                 beside_numpy(f"{dtype} {shape} axis {axis}", f"sum(x, {axis})", names, 1)
+
+
+def statistics() -> None:
+    heading("bincount and variance", "NumPy")
+    random = np.random.default_rng(3)
+    for n in [1000, 1 << 20]:
+        names, number = operands(n), max(1, 20000 // n)
+        for keys in [16, 1000, 1 << 18]:
+            names["keys"] = random.integers(0, keys, n)
+            for call in ["bincount(keys)", "bincount(keys, x)"]:
+                beside_numpy(f"{call}, {n} into {keys}", call, names, number)
+        names.update(f=names["x"].astype("f4"), m=names["x"].reshape(-1, 8))
+        for call in ["var(x)", "std(x)", "var(f)", "var(m, 0)", "var(m, 1)"]:
+            beside_numpy(f"{call}, {n}", call, names, number)
 
 
 def large(path: str) -> None:
@@ -116,10 +131,10 @@ def importing() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--library", help="the path of libsamebits.so")
-    parser.add_argument("section", nargs="?", choices=["small", "axes", "large", "import"])
+    sections = {"small": small, "axes": axes, "statistics": statistics, "import": importing}
+    parser.add_argument("section", nargs="?", choices=[*sections, "large"])
     options = parser.parse_args()
     print(f"NumPy {np.__version__}, {samebits.isa()}, {samebits.threads()} threads")
-    sections = {"small": small, "axes": axes, "import": importing}
     if options.library:
         sections["large"] = lambda: large(options.library)
     for name, section in sections.items():

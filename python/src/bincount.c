@@ -6,6 +6,9 @@
 
 /* Up to here, a loop finds the greatest sooner than a reduction is planned. */
 #define FEW_KEYS 128
+/* From this many, a part at each end is looked at first. */
+#define MANY_KEYS 16384
+#define SAMPLE_PART 64
 
 bool read_keys(call *c, PyObject *object, operand *keys) {
     TRY(operand_read(c, object, keys));
@@ -63,6 +66,19 @@ static bool find_length(call *c, const sb_view *keys, const sb_bits *kept, size_
     return true;
 }
 
+/* If the keys at both ends have the same greatest, it is most likely the greatest of all. */
+static bool guess_length(call *c, const sb_view *keys, size_t *bins) {
+    sb_view end = *keys;
+    size_t first = 0, last = 0;
+    end.shape[0] /= SAMPLE_PART;
+    TRY(find_length(c, &end, NULL, &first));
+    ptrdiff_t skipped = (ptrdiff_t)(keys->shape[0] - end.shape[0]) * keys->strides[0];
+    end.data = (char *)end.data + skipped * (ptrdiff_t)size_of(keys->type);
+    TRY(find_length(c, &end, NULL, &last));
+    if (first == last) *bins = first;
+    return true;
+}
+
 static PyObject *bincount(arguments given) {
     BEGIN_CALL(c, given[DEVICE]);
     operand keys, weights;
@@ -76,7 +92,10 @@ static PyObject *bincount(arguments given) {
     TRY(result_type(&r, SB_SUM, weights.type, given[DTYPE], given[Y] ? SB_F64 : SB_I64, &type));
     if (r.out && r.to.view.ndim == 1 && r.to.view.shape[0] > bins) bins = r.to.view.shape[0];
 
-    /* A length that is given is usually enough, which spares a pass over the keys. */
+    if (bins == 0 && keys.view.shape[0] >= MANY_KEYS && !c->queue && !m.bits && !r.out)
+        TRY(guess_length(c, &keys.view, &bins));
+
+    /* A length that is given or guessed is usually enough, which spares a pass over the keys. */
     sb_reduce_options options = {.mask = m.bits};
     for (bool measured = bins == 0;; measured = true) {
         TRY(!measured || find_length(c, &keys.view, m.bits, &bins));

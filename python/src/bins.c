@@ -111,38 +111,6 @@ static PyObject *round_bins(PyObject *object, arguments given) {
     return result_end(c, &r);
 }
 
-static PyObject *find_window(PyObject *self) {
-    BEGIN_WITH_BINS(c, self, bins);
-    int64_t window[SB_BINS_WINDOW];
-    c->index_errors = true;
-    TRY(RUN(c, bins_in(bins), sb_bins_window(c->queue, bins, window)) && call_finish(c));
-    return Py_BuildValue("lll", window[0], window[1], window[2]);
-}
-
-static bool read_window(PyObject *object, int64_t window[SB_BINS_WINDOW]) {
-    return PyArg_Parse(object, "(lll)", &window[0], &window[1], &window[2]);
-}
-
-static PyObject *to_words(PyObject *self, arguments given) {
-    BEGIN_WITH_BINS(c, self, bins);
-    int64_t window[SB_BINS_WINDOW];
-    operand words;
-    TRY(read_window(given[X], window));
-    size_t n = bins_in(bins) * sb_bins_words_each(window);
-    TRY(operand_new(c, false, SB_I64, 1, &n, NULL, &words));
-    TRY(RUN(c, n, sb_bins_to_words(c->queue, bins, window, &words.view)) && call_finish(c));
-    return Py_NewRef(words.object);
-}
-
-static bool from_words(PyObject *self, arguments given) {
-    BEGIN_WITH_BINS(c, self, bins);
-    int64_t window[SB_BINS_WINDOW];
-    operand words;
-    TRY(read_window(given[X], window) && operand_read(c, given[Y], &words));
-    return RUN(c, bins_in(bins), sb_bins_from_words(c->queue, bins, window, &words.view)) &&
-           call_finish(c);
-}
-
 METHOD(add, "/, keys, values, *, where=True, skip_nan=False",
        "Adds each value, or each row of values, to the bins of its key.", none_if(add(self, given)))
 METHOD(merge, "/, other", "Adds a table of the same device and width, and no more keys.",
@@ -150,16 +118,11 @@ METHOD(merge, "/, other", "Adds a table of the same device and width, and no mor
 METHOD(clear, "/", "", none_if(clear(self)))
 METHOD(sum, "/, dtype=None, out=None",
        "Each bin's sum, rounded once; or in integers its floor, wrapped.", round_bins(self, given))
-METHOD(_window, "/", "", find_window(self))
-METHOD(_to_words, "/, window", "", to_words(self, given))
-METHOD(_from_words, "/, window, words", "", none_if(from_words(self, given)))
 PROPERTY(bins_object, shape, "(keys,) or (keys, width).", shape_tuple(self->ndim, self->length))
 PROPERTY(bins_object, device, "", Py_NewRef((PyObject *)self->device))
 
 bool add_bins(PyObject *module) {
-    static PyMethodDef methods[] = {
-        ENTRY(add),     ENTRY(merge),     ENTRY(clear),       ENTRY(sum),
-        ENTRY(_window), ENTRY(_to_words), ENTRY(_from_words), {0}};
+    static PyMethodDef methods[] = {ENTRY(add), ENTRY(merge), ENTRY(clear), ENTRY(sum), {0}};
     static PyGetSetDef properties[] = {GETTER(shape), GETTER(device), {0}};
     PyType_Slot slots[] = {
         {Py_tp_doc,

@@ -44,8 +44,8 @@ static inline bool succeeded(sb_status status) {
 bool add_errors(PyObject *module), add_reductions(PyObject *module), add_dot(PyObject *module),
     add_cumsum(PyObject *module), add_bincount(PyObject *module), add_math(PyObject *module),
     add_devices(PyObject *module), add_device_array(PyObject *module),
-    add_accumulator(PyObject *module), add_rows(PyObject *module), add_bit_field(PyObject *module),
-    add_bins(PyObject *module), add_kernel(PyObject *module);
+    add_accumulator(PyObject *module), add_rows(PyObject *module), add_ranks(PyObject *module),
+    add_bit_field(PyObject *module), add_bins(PyObject *module), add_kernel(PyObject *module);
 
 /* `name` starts with "samebits.". A class with no Py_tp_new cannot be called. */
 bool add_class(PyObject *module, const char *name, size_t size, PyType_Slot *slots,

@@ -14,18 +14,19 @@ static bool pair_axes(sb_view *x, sb_view *y) {
         return refuse_shapes("shapes %R and %R not aligned", x, y->ndim, y->shape);
     if (x->ndim == 1 && y->ndim == 1) return true;
     REQUIRE(last + y->ndim <= SB_MAX_DIMS, PyExc_ValueError, "dot: too many dimensions in result");
-    const sb_view a = *x, b = *y;
+    /* In place, since a copy of a view would dwarf a small call. */
+    size_t length = x->shape[last];
+    ptrdiff_t x_stride = x->strides[last], y_stride = y->strides[summed];
     x->ndim = last;
-    y->ndim = 0;
-    for (int d = 0; d < last; d++)
-        append_axis(y, a.shape[d], 0);
-    for (int d = 0; d < b.ndim; d++) {
-        if (d == summed) continue;
-        append_axis(x, b.shape[d], 0);
-        append_axis(y, b.shape[d], b.strides[d]);
-    }
-    append_axis(x, a.shape[last], a.strides[last]);
-    append_axis(y, b.shape[summed], b.strides[summed]);
+    if (y->ndim > 1)
+        y->shape[summed] = y->shape[summed + 1], y->strides[summed] = y->strides[summed + 1];
+    for (int d = 0; d < y->ndim - 1; d++)
+        append_axis(x, y->shape[d], 0);
+    for (int d = x->ndim - 1; d >= 0; d--)
+        y->shape[d] = x->shape[d], y->strides[d] = d < last ? 0 : y->strides[d - last];
+    y->ndim = x->ndim;
+    append_axis(x, length, x_stride);
+    append_axis(y, length, y_stride);
     return true;
 }
 

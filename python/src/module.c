@@ -36,7 +36,7 @@ static bool fill(PyObject *module) {
            add_errors(module) && add_reductions(module) && add_dot(module) && add_cumsum(module) &&
            add_bincount(module) && add_math(module) && add_devices(module) &&
            add_device_array(module) && add_accumulator(module) && add_rows(module) &&
-           add_bit_field(module) && add_bins(module) && add_kernel(module);
+           add_ranks(module) && add_bit_field(module) && add_bins(module) && add_kernel(module);
 }
 
 PyMODINIT_FUNC PyInit__core(void) {

@@ -15,6 +15,12 @@ bool terms_read(call *c, arguments given, terms *t) {
     return read_flag(given[SKIP_NAN], &t->options.skip_nan);
 }
 
+/* NumPy gives an empty array strides of 0, which the library refuses for rows. */
+static const sb_view *as_rows(sb_view *view) {
+    if (elements_of(view) == 0) view->strides[view->ndim - 1] = 1;
+    return view;
+}
+
 static PyObject *make_rows(arguments given) {
     BEGIN_CALL(c, given[DEVICE]);
     terms t;
@@ -28,7 +34,7 @@ static PyObject *make_rows(arguments given) {
     TRY(operand_new(c, false, SB_I64, s.ndim, s.length, NULL, &rows));
     memset(rows.view.data, 0, elements_of(&rows.view) * sizeof(int64_t));
     TRY(RUN(c, elements_of(&t.x.view),
-            sb_rows_add(c->queue, &t.x.view, t.factors, axes, &rows.view, &t.options)));
+            sb_rows_add(c->queue, &t.x.view, t.factors, axes, as_rows(&rows.view), &t.options)));
     return call_finish(c) ? Py_NewRef(rows.object) : NULL;
 }
 
@@ -41,7 +47,8 @@ static PyObject *round_rows(sb_op op, arguments given) {
     REQUIRE(rows.view.ndim > 0, PyExc_ValueError, "rows have at least one dimension");
     TRY(result_type(&r, op, SB_F64, given[DTYPE], SB_F64, &type));
     TRY(result_make(c, &r, type, rows.view.ndim - 1, rows.view.shape, NULL));
-    TRY(RUN(c, elements_of(&rows.view), sb_rows_round(c->queue, op, &rows.view, &r.to.view)));
+    TRY(RUN(c, elements_of(&rows.view),
+            sb_rows_round(c->queue, op, as_rows(&rows.view), &r.to.view)));
     return result_end(c, &r);
 }
 

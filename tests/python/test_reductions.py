@@ -148,6 +148,18 @@ def test_bincount(n):
     assert sb.bincount(keys.astype("u4"), where=False).shape == sb.bincount([]).shape == (0,)
 
 
+@pytest.mark.parametrize("middle", [3, 6, 7, 5000])
+def test_bincount_whose_greatest_key_is_at_neither_end(middle):
+    keys = np.arange(40000) % 7
+    keys[20000] = middle
+    for view in (keys, keys[::-2], keys.astype(">i4")):
+        assert_same(sb.bincount(view), np.bincount(view))
+    assert sb.bincount(keys, np.zeros(40000)).shape == (max(middle, 6) + 1,)
+    keys[20000] = -1
+    with pytest.raises(ValueError):
+        sb.bincount(keys)
+
+
 @pytest.mark.parametrize(
     "error, call",
     [
