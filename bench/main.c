@@ -195,12 +195,7 @@ static void sweep(void) {
 
 int main(int argc, char **argv) {
 #if defined(__x86_64__)
-    const plain_loops *const all[] = {&plain_scalar, &plain_avx2, &plain_avx512};
     sb_set_isa("avx2");
-#elif defined(__aarch64__)
-    const plain_loops *const all[] = {&plain_scalar, &plain_neon};
-#else
-    const plain_loops *const all[] = {&plain_scalar};
 #endif
     const struct option options[] = {{"isa", required_argument, NULL, 'i'},
                                      {"only", required_argument, NULL, 'o'},
@@ -221,9 +216,7 @@ int main(int argc, char **argv) {
     for (int k = optind; k < argc; k++) {
         if (!peers_load(argv[k])) return 2;
     }
-    for (size_t k = 0; k < sizeof all / sizeof all[0]; k++) { // NOLINT(bugprone-sizeof-expression)
-        if (strcmp(all[k]->isa, sb_isa()) == 0) plain = all[k];
-    }
+    plain = plain_loops_for(sb_isa());
     printf("samebits %s, %s; all threads means %d\n", SB_VERSION, sb_isa(), sb_threads());
     if (sweeping) {
         sweep();

@@ -9,11 +9,10 @@
 typedef void plain_loop(const void *x, const void *y, size_t n, void *out);
 
 typedef struct {
-    const char *isa;
     plain_loop *whole[SB_OP_COUNT][SB_TYPE_COUNT];
     plain_loop *six_of_eight[SB_TYPE_COUNT], *rows_of_eight[SB_TYPE_COUNT];
 } plain_loops;
 
-extern const plain_loops plain_scalar, plain_avx2, plain_avx512, plain_neon;
+const plain_loops *plain_loops_for(const char *isa);
 
 #endif

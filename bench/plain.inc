@@ -1,6 +1,7 @@
 /* The plain loops for the element type named TYPE. */
 #define T NAME(element, TYPE)
 #define TOTAL NAME(total, TYPE)
+#define MEAN NAME(mean, TYPE)
 
 #ifdef FLOATS
 /* Eight AVX2 vectors of running results. Integers have no latency to hide, and are left to the
@@ -33,24 +34,7 @@
         *(Result *)out = a;                                                             \
     }
 
-/* clang-format off */
-LOOP(sum, TOTAL, 0, x[i], a + b)
-LOOP(dot, TOTAL, 0, (TOTAL)x[i] * y[i], a + b)
-LOOP(min, T, x[0], x[i], b < a ? b : a)
-LOOP(max, T, x[0], x[i], b > a ? b : a)
-#ifdef FLOATS
-LOOP(prod, TOTAL, 1, x[i], a * b)
-LOOP(all, T, 0, x[i] == 0, a + b)
-LOOP(any, T, 0, x[i] != 0, a + b)
-#else
-LOOP(prod, uint64_t, 1, x[i], a * b)
-LOOP(all, T, 0, x[i] == 0, a | b)
-LOOP(any, T, 0, x[i], a | b)
-LOOP(and, T, (T)-1, x[i], a & b)
-LOOP(or, T, 0, x[i], a | b)
-LOOP(xor, T, 0, x[i], a ^ b)
-#endif
-/* clang-format on */
+#include "plain_operators.inc"
 
 /* Sums the padding too, which is quicker than leaving it out. */
 static void NAME(six_of_eight, TYPE)(const void *xs, const void *ys, size_t n, void *out) {
@@ -79,6 +63,7 @@ static void NAME(rows_of_eight, TYPE)(const void *xs, const void *ys, size_t n, 
 
 #undef T
 #undef TOTAL
+#undef MEAN
 #undef WAYS
 #undef LOOP
 #undef TYPE

@@ -1,0 +1,17 @@
+# The sweep is driven from Python, which loads this.
+add_library(sweep MODULE EXCLUDE_FROM_ALL fill.c host.c kernels.c plain.c plain_map.c timer.c views.c
+  ../plain_bits.c ../plain_choice.c ../../tests/functions/inputs.c ../../tests/support/data.c
+  ../../tests/support/prefixes.c)
+set_target_properties(sweep PROPERTIES C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(sweep PRIVATE .. ../../tests/support ../../tests/functions)
+target_link_libraries(sweep PRIVATE samebits OpenMP::OpenMP_C m ${plain_libraries})
+set_source_files_properties(plain.c PROPERTIES COMPILE_OPTIONS "${native};-ffast-math;-ffp-contract=fast;-fwrapv")
+set_source_files_properties(plain_map.c ../plain_bits.c PROPERTIES COMPILE_OPTIONS "${native};-fno-math-errno")
+
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/samebits-sweep
+  CONTENT "#!/bin/sh
+export PYTHONPATH='${PROJECT_BINARY_DIR}/python' OPENBLAS_NUM_THREADS=1 SAMEBITS_THREADS=1 POCL_MAX_PTHREAD_COUNT=1
+exec /usr/bin/python3 -B '${CMAKE_CURRENT_SOURCE_DIR}/main.py' --build '${PROJECT_BINARY_DIR}' \"$@\"
+" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+
+add_custom_target(samebits-sweep DEPENDS sweep)

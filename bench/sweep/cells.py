@@ -1,0 +1,92 @@
+"""What the sweep covers, and what counts as a cliff."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+TYPES = "f64 f32 i64 i32 i16 i8 u64 u32 u16 u8".split()
+SIZES = [1, 10, 10**3, 10**5, 10**8]
+LAYOUTS = "contiguous strided transposed rows columns".split()
+DATA = "ordinary cancelling tied wide-range subnormal nan-laden".split()
+INTERFACES = "host view kernel python fortran program device".split()
+FAMILIES = "reduce map cumsum keyed segments acc copy bits-xor bits-count".split()
+
+FIXED_NS = 50
+OVER_PLAIN = 3
+OVER_ORDINARY = 10
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    family: str
+    code: int = 0  # its sb_op or sb_function
+
+    def takes(self, type_: str, n: int, layout: str, data: str) -> bool:
+        floats = type_[0] == "f"
+        if data != "ordinary" and not (floats and self.depends_on_data()):
+            return False
+        if n < 10**3 and layout not in LAYOUTS[:2] or n == 1 and layout != "contiguous":
+            return False
+        if self.family.startswith("bits"):
+            return type_ == "u64" and layout == "contiguous"
+        if self.name in ("and", "or", "xor") and floats or self.family == "map" and not floats:
+            return False
+        reach = {"reduce": 5, "cumsum": 5, "map": 3, "copy": 3}.get(self.family, 2)
+        return layout in LAYOUTS[:reach]
+
+    def depends_on_data(self) -> bool:
+        return self.name not in ("all", "any", "copy")
+
+
+def covers(interface: str, n: int, layout: str, data: str) -> bool:
+    """The rest of the largest size would take hours, to run the same loops again."""
+    if n < SIZES[-1]:
+        return True
+    if layout == "contiguous":
+        return data == "ordinary" or interface == "host"
+    return data == "ordinary" and interface == "view"
+
+
+@dataclass(frozen=True)
+class Cell:
+    interface: str
+    family: str
+    operation: str
+    type: str
+    n: int
+    layout: str
+    data: str
+    ns: float
+    beside_ns: float  # the plain operation on ordinary data, and otherwise ours on ordinary data
+
+    @property
+    def excess(self) -> float:
+        """The time over what is allowed."""
+        if self.data == "ordinary":
+            return self.ns / (OVER_PLAIN * self.beside_ns + FIXED_NS)
+        return self.ns / (OVER_ORDINARY * self.beside_ns)
+
+    @property
+    def is_cliff(self) -> bool:
+        return self.excess > 1
+
+    def __str__(self) -> str:
+        return f"{self.interface} {self.operation} {self.type} {self.n} {self.layout} {self.data}"
+
+
+def save(cells: Iterable[Cell], path: Path) -> None:
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, [field.name for field in fields(Cell)])
+        writer.writeheader()
+        writer.writerows(map(asdict, cells))
+
+
+def load(path: Path) -> list[Cell]:
+    with path.open(newline="") as file:
+        rows = list(csv.reader(file))[1:]
+    return [
+        Cell(interface, family, name, type_, int(n), layout, data, float(ns), float(beside))
+        for interface, family, name, type_, n, layout, data, ns, beside in rows
+    ]

@@ -1,0 +1,103 @@
+/* The plain operations on lines of the element type named TYPE. */
+#define T NAME(element, TYPE)
+#define TOTAL NAME(total, TYPE)
+#define MEAN NAME(mean, TYPE)
+
+#define LOOP(name, Result, start, term, combine)                                      \
+    static void NAME(name, TYPE)(const job *the) {                                    \
+        const job j = *the;                                                           \
+        Result *restrict out = j.out;                                                 \
+        const T *x = j.x, *y = j.y;                                                   \
+        Result a, b;                                                                  \
+        if (j.lines > 1 && j.stride == 1) {                                           \
+            for (size_t i = 0; i < j.lines; i++)                                      \
+                out[i] = start;                                                       \
+            for (size_t k = 0; k < j.length; k++, x += j.step, y += j.step) {         \
+                for (size_t i = 0; i < j.lines; i++)                                  \
+                    a = out[i], b = (Result)(term), out[i] = (Result)(combine);       \
+            }                                                                         \
+            return;                                                                   \
+        }                                                                             \
+        for (size_t line = 0; line < j.lines; line++, x += j.stride, y += j.stride) { \
+            a = start;                                                                \
+            for (size_t k = 0, i = 0; k < j.length; k++, i += (size_t)j.step)         \
+                b = (Result)(term), a = (Result)(combine);                            \
+            out[line] = a;                                                            \
+        }                                                                             \
+    }
+#include "../plain_operators.inc"
+
+/* Replaces each extreme in `out` by its index. Columns are searched in the order of memory. */
+static void NAME(find, TYPE)(const job *the) {
+    const job j = *the;
+    const T *x = j.x, *extreme = j.out;
+    if (j.results > 1 && j.stride == 1) {
+        int64_t *restrict index = (int64_t *)j.out + j.lines;
+        for (size_t k = j.length; k-- > 0;) {
+            for (size_t i = 0; i < j.lines; i++)
+                index[i] = x[k * (size_t)j.step + i] == extreme[i] ? (int64_t)k : index[i];
+        }
+        return;
+    }
+    size_t n = j.lines * j.length / j.results, step = j.results < j.lines ? 1 : (size_t)j.step;
+    for (size_t line = j.results; line-- > 0;) {
+        size_t k = 0;
+        while (k + 1 < n && x[line * (size_t)j.stride + k * step] != extreme[line])
+            k++;
+        memcpy((int64_t *)j.out + line, &k, sizeof k);
+    }
+}
+
+static void NAME(cumsum, TYPE)(const job *the) {
+    const job j = *the;
+    const T *x = j.x;
+    TOTAL *restrict out = j.out;
+    if (j.lines > 1 && j.out_stride == 1) {
+        for (size_t i = 0; i < j.lines; i++)
+            out[i] = x[i];
+        for (size_t at = j.lines; at < j.results; at += j.lines) {
+            for (size_t i = at; i < at + j.lines; i++)
+                out[i] = out[i - j.lines] + x[i];
+        }
+        return;
+    }
+    for (size_t line = 0; line < j.lines; line++, x += j.stride, out += j.length) {
+        TOTAL sum = 0;
+        for (size_t k = 0; k < j.length; k++)
+            out[k] = sum += x[k * (size_t)j.step];
+    }
+}
+
+static void NAME(keyed, TYPE)(const job *the) {
+    const job j = *the;
+    TOTAL *restrict bins = memset(j.out, 0, j.results * sizeof(TOTAL));
+    for (size_t k = 0; k < j.length; k++)
+        bins[j.key[k]] += ((const T *)j.x)[k * (size_t)j.step];
+}
+
+static void NAME(segments, TYPE)(const job *the) {
+    const job j = *the;
+    for (size_t s = 0; s < j.results; s++) {
+        TOTAL sum = 0;
+        for (int64_t k = j.key[s]; k < j.key[s + 1]; k++)
+            sum += ((const T *)j.x)[k * j.step];
+        ((TOTAL *)j.out)[s] = sum;
+    }
+}
+
+static void NAME(copy, TYPE)(const job *the) {
+    const job j = *the;
+    const T *x = j.x;
+    T *restrict out = j.out;
+    for (size_t line = 0; line < j.lines; line++, x += j.stride, out += j.length) {
+        for (size_t k = 0; k < j.length; k++)
+            out[k] = x[k * (size_t)j.step];
+    }
+}
+
+#undef T
+#undef TOTAL
+#undef MEAN
+#undef LOOP
+#undef TYPE
+#undef FLOATS
