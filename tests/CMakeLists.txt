@@ -1,6 +1,6 @@
 # A bare machine has neither cmocka nor MPFR. There the tests compare a device with the CPU.
 set(support support/check.c support/data.c support/device.c support/elements.c support/layout.c
-  support/keyed.c support/placed.c support/prefixes.c support/steering.c)
+  support/keyed.c support/modes.c support/placed.c support/prefixes.c support/steering.c)
 if(SAMEBITS_TESTS_BARE)
   add_library(test_support STATIC ${support} bare/cmocka.c bare/oracle.c)
   target_include_directories(test_support PUBLIC bare)
@@ -35,6 +35,7 @@ target_include_directories(test_bins PRIVATE ../src)
 target_include_directories(test_keyed PRIVATE ../src)
 
 add_subdirectory(functions)
+add_subdirectory(differential)
 
 add_executable(test_nvrtc test_nvrtc.c)
 target_link_libraries(test_nvrtc PRIVATE device_fixture random_programs)

@@ -1,7 +1,7 @@
 /* The caller's state and process: rounding modes, flush-to-zero, traps, threads and fork. */
 #include "check.h"
+#include "modes.h"
 
-#include <fenv.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -9,44 +9,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef __x86_64__
-#include <xmmintrin.h>
-static unsigned controls(void) {
-    return _mm_getcsr() & ~0x3fU;
-}
-static void flush_to_zero(void) {
-    _mm_setcsr(_mm_getcsr() | 0x8040);
-}
-#else
-#include <fpu_control.h>
-static unsigned controls(void) {
-    fpu_control_t word;
-    _FPU_GETCW(word);
-    return word;
-}
-static void flush_to_zero(void) {
-    fpu_control_t word = controls() | 1U << 24;
-    _FPU_SETCW(word);
-}
-#endif
-
 enum { N = 3000, TEAM = 3 };
-static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-enum { FLUSH = COUNT(modes), TRAPS, DISTURBANCES };
 
 /* This thread, and the workers that OpenMP will lend the library. */
 static void disturb(int how) {
 #pragma omp parallel num_threads(TEAM)
-    {
-        fesetenv(FE_DFL_ENV);
-        if (how < FLUSH) fesetround(modes[how]);
-        if (how == FLUSH) flush_to_zero();
-        if (how == TRAPS) feenableexcept(FE_ALL_EXCEPT);
-    }
+    set_mode(how);
 }
 
 static void calm(void) {
-    disturb(DISTURBANCES);
+    disturb(MODE_USUAL);
 }
 
 static void check_undisturbed(sb_op op, sb_type type, const void *x, size_t n) {
@@ -55,16 +27,16 @@ static void check_undisturbed(sb_op op, sb_type type, const void *x, size_t n) {
              q = random_question(op, type, n, &initial);
     uint64_t wanted_host = oracle_array(plain, x, x, n), wanted_view = oracle_array(q, x, x, n);
     sb_view xs = sb_view_vector(x, type, n), out = sb_view_scalar(&result, q.result);
-    EACH_ISA for (int how = 0; how < DISTURBANCES; how++) {
+    EACH_ISA for (int how = 0; how < MODE_USUAL; how++) {
         force_threads(random_below(2) ? 1 : TEAM);
         disturb(how);
-        unsigned before = controls();
+        unsigned before = mode_controls();
         uint64_t got = host_call(op, type, x, x, n);
         op == SB_DOT ? sb_reduce_dot(NULL, &xs, &xs, SB_ALL_AXES, &out, &q.options)
                      : sb_reduce(NULL, op, &xs, SB_ALL_AXES, &out, &q.options);
         bool as_found = true;
 #pragma omp parallel num_threads(TEAM) reduction(&& : as_found)
-        as_found = controls() == before;
+        as_found = mode_controls() == before;
         calm();
         assert_true(as_found);
         assert_int_equal(got, wanted_host);
@@ -102,13 +74,13 @@ TEST(nor_does_it_change_prefix_sums_and_segments) {
         sb_view terms = sb_view_vector(x, round % 2 ? SB_F32 : SB_F64, N);
         data_fill(x, terms.type, N, (data_kind)(round / 2));
         scan_and_segment(&terms, wanted);
-        for (int how = 0; how < DISTURBANCES; how++) {
+        for (int how = 0; how < MODE_USUAL; how++) {
             memset(got, 0, sizeof got);
             force_threads(random_below(2) ? 1 : TEAM);
             disturb(how);
-            unsigned before = controls();
+            unsigned before = mode_controls();
             scan_and_segment(&terms, got);
-            bool as_found = controls() == before;
+            bool as_found = mode_controls() == before;
             calm();
             assert_true(as_found);
             assert_memory_equal(got, wanted, (N + 3) * sb_type_size(terms.type));
@@ -119,7 +91,7 @@ TEST(nor_does_it_change_prefix_sums_and_segments) {
 TEST(subnormals_survive_in_accumulators_and_products) {
     static const double x[] = {0.25, 0x1p-1022, 0x1p-1074};
     static const float tiny[] = {0x1p-149F, 0x1p-148F};
-    for (int how = 0; how < DISTURBANCES; how++) {
+    for (int how = 0; how < MODE_USUAL; how++) {
         sb_acc acc = {0}, narrow = {0};
         disturb(how);
         double product = sb_prod(x, 2);

@@ -20,6 +20,8 @@ int start_test(void **state);
 #define SEEDED(name) \
     { #name, name, start_test, NULL, #name }
 
+size_t from_environment(const char *name, size_t otherwise);
+
 /* `usual` times SAMEBITS_TEST_PERCENT / 100, and at least 1. */
 size_t scaled(size_t usual);
 
@@ -31,7 +33,7 @@ bool next_isa(int *k);
 /* Uses that many threads, on inputs of any size. */
 void force_threads(int threads);
 
-/* Memory that starts, or ends, at a page that cannot be touched. */
+/* Zeroed memory that starts, or ends, at a page that cannot be touched. */
 typedef struct {
     char *data, *map;
     size_t map_bytes;

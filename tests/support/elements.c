@@ -5,13 +5,17 @@
 
 /* All test machines are little-endian. */
 uint64_t load_bits(const void *p, sb_type type) {
+#define LOAD(t, T, id, ...) \
+    if (type == id) return memcpy(&bits, p, sizeof(T)), bits;
     uint64_t bits = 0;
-    memcpy(&bits, p, sb_type_size(type));
+    SB_TYPES(LOAD)
     return bits;
 }
 
 void store_bits(void *p, sb_type type, uint64_t bits) {
-    memcpy(p, &bits, sb_type_size(type));
+#define STORE(t, T, id, ...) \
+    if (type == id) memcpy(p, &bits, sizeof(T));
+    SB_TYPES(STORE)
 }
 
 uint64_t bits64(double x) {
@@ -32,4 +36,8 @@ double float_value(uint64_t bits, sb_type type) {
     store_bits(&narrow, SB_F32, bits);
     store_bits(&wide, SB_F64, bits);
     return type == SB_F32 ? narrow : wide;
+}
+
+uint64_t rounded_bits(double value, sb_type type) {
+    return type == SB_F32 ? bits32((float)value) : bits64(value);
 }

@@ -39,8 +39,7 @@ void keyed_model_check(const keyed_model *m, sb_type input, const sb_view *out) 
     free(start), free(sorted);
 }
 
-/* Keys that are even, sorted, mostly one, or of few kinds that share a group's places. */
-static void draw_keys(uint64_t *key, size_t n, size_t keys) {
+void draw_keys(uint64_t *key, size_t n, size_t keys) {
     size_t pattern = random_below(5), hot = random_below(keys);
     for (size_t i = 0; i < n; i++) {
         key[i] = pattern == 0                      ? i * keys / n

@@ -16,6 +16,9 @@ void keyed_model_clear(keyed_model *model);
 /* Compares each element of a host view, in C order, with the sum of its bin's terms. */
 void keyed_model_check(const keyed_model *model, sb_type input, const sb_view *out);
 
+/* Keys that are even, sorted, mostly one, or of few kinds that share a group's places. */
+void draw_keys(uint64_t *key, size_t n, size_t keys);
+
 /* Random inputs in random layouts, each on the device under test or on the host. */
 typedef struct {
     laid_out x, key;

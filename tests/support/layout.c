@@ -66,9 +66,38 @@ void put_term(const sb_view *view, sb_axes axes, size_t j, size_t i, uint64_t bi
     store_bits(term_at(view, axes, j, i), view->type, in_byte_order(view, bits));
 }
 
+/* Stores `from`, if there is one, and otherwise loads `to`. Returns how many. */
+static size_t move_elements(const sb_view *view, int axis, char *p, const uint64_t *from,
+                            uint64_t *to, size_t done) {
+    const size_t n = axis < view->ndim ? view->shape[axis] : 1;
+    const ptrdiff_t step =
+        axis < view->ndim ? view->strides[axis] * (ptrdiff_t)sb_type_size(view->type) : 0;
+    for (size_t i = 0; i < n; i++) {
+        char *at = p + (ptrdiff_t)i * step;
+        if (axis + 1 < view->ndim) {
+            done = move_elements(view, axis + 1, at, from, to, done);
+        } else if (from) {
+            store_bits(at, view->type, in_byte_order(view, from[done++]));
+        } else {
+            to[done++] = in_byte_order(view, load_bits(at, view->type));
+        }
+    }
+    return done;
+}
+
+void get_elements(const sb_view *view, uint64_t *bits) {
+    move_elements(view, 0, view->data, NULL, bits, 0);
+}
+
+void put_elements(const sb_view *view, const uint64_t *bits) {
+    move_elements(view, 0, view->data, bits, NULL, 0);
+}
+
 void assert_nothing_else_was_written(laid_out a, size_t n) {
     for (size_t j = 0; j < n; j++)
         put_term(&a.view, 0, j, 0, UINT64_MAX);
+    uint8_t all = 0xff;
     for (size_t k = 0; k < a.bytes; k++)
-        assert_int_equal((uint8_t)a.memory.data[k], 0xff);
+        all &= (uint8_t)a.memory.data[k];
+    assert_int_equal(all, 0xff);
 }

@@ -22,6 +22,10 @@ laid_out lay_out(sb_type type, int ndim, const size_t *shape, bool awkward, bool
 uint64_t get_term(const sb_view *view, sb_axes axes, size_t j, size_t i);
 void put_term(const sb_view *view, sb_axes axes, size_t j, size_t i, uint64_t bits);
 
+/* All the elements, in C order. */
+void get_elements(const sb_view *view, uint64_t *bits);
+void put_elements(const sb_view *view, const uint64_t *bits);
+
 /* Spoils the view's n elements. */
 void assert_nothing_else_was_written(laid_out a, size_t n);
 

@@ -11,6 +11,8 @@ uint64_t bits64(double x);
 uint64_t bits32(float x);
 bool is_float(sb_type type);
 double float_value(uint64_t bits, sb_type type);
+/* Rounded to that type. */
+uint64_t rounded_bits(double value, sb_type type);
 
 typedef struct {
     sb_op op;

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(test_differential ${sources})
+target_link_libraries(test_differential PRIVATE function_support)
+add_test(NAME differential COMMAND test_differential)
+set_tests_properties(differential PROPERTIES COST 2 ENVIRONMENT OMP_WAIT_POLICY=passive)
