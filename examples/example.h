@@ -29,4 +29,12 @@ static inline sb_array *new_array(sb_queue *queue, sb_type type, size_t length) 
     return array;
 }
 
+/* Stores element i of an array of any type. */
+static inline void put(void *array, sb_type type, size_t i, int64_t value) {
+#define PUT(t, T, id, ...) \
+    if (type == id) ((T *)array)[i] = (T)value;
+    SB_TYPES(PUT)
+#undef PUT
+}
+
 #endif

@@ -36,15 +36,6 @@ typedef union {
     double f64;
 } cell;
 
-static inline void put(void *array, sb_type type, size_t i, int64_t value) {
-    if (type == SB_I8) ((int8_t *)array)[i] = (int8_t)value;
-    if (type == SB_I16) ((int16_t *)array)[i] = (int16_t)value;
-    if (type == SB_I32) ((int32_t *)array)[i] = (int32_t)value;
-    if (type == SB_I64) ((int64_t *)array)[i] = value;
-    if (type == SB_F32) ((float *)array)[i] = (float)value;
-    if (type == SB_F64) ((double *)array)[i] = (double)value;
-}
-
 static inline cell cell_of(sb_type type, int64_t value) {
     cell c = {0};
     put(&c, type, 0, value);

@@ -6,13 +6,6 @@
 
 enum { ROWS = 500, USED = 6, WIDTH = 8, ENERGY = 125250 };
 
-static void put(void *array, sb_type type, size_t i, int value) {
-    if (type == SB_I32) ((int32_t *)array)[i] = value;
-    if (type == SB_U64) ((uint64_t *)array)[i] = (uint64_t)value;
-    if (type == SB_F32) ((float *)array)[i] = (float)value;
-    if (type == SB_F64) ((double *)array)[i] = value;
-}
-
 /* The result comes straight to the host, so the call waits for it. */
 static bool sum_energies(sb_queue *queue, sb_type type) {
     sb_array *energies = new_array(queue, type, ROWS);

@@ -13,7 +13,7 @@ endif()
 
 set(folder ${CMAKE_CURRENT_BINARY_DIR}/module)
 file(GLOB inputs CONFIGURE_DEPENDS generate.cmake *.f90.in patterns/*
-  ../include/samebits/base.h ../include/samebits/math.h ../include/samebits/types.h)
+  ../include/samebits/base.h ../include/samebits/functions.h ../include/samebits/types.h)
 set(modules ${folder}/samebits_acc.f90 ${folder}/samebits.f90)
 add_custom_command(OUTPUT ${modules} DEPENDS ${inputs} VERBATIM
   COMMAND ${CMAKE_COMMAND} -DINCLUDE=${PROJECT_SOURCE_DIR}/include -DFOLDER=${folder}

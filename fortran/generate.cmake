@@ -1,7 +1,7 @@
 # Writes the Fortran modules into FOLDER, from their .in files, the headers under INCLUDE, and a
 # pattern for each family of procedures.
 cmake_minimum_required(VERSION 3.18)
-foreach(header base types math)
+foreach(header base types functions)
   file(READ ${INCLUDE}/samebits/${header}.h ${header}_h)
 endforeach()
 
@@ -23,18 +23,14 @@ function(enumerate result attributes prefix names)
   set(${result} "${lines}" PARENT_SCOPE)
 endfunction()
 
-function(members result enum text)
-  string(REGEX MATCH "enum ${enum} {[^}]*" text "${text}")
-  string(REGEX MATCHALL "\n    SB_[A-Z_]+" names "${text}")
-  list(TRANSFORM names REPLACE "\n    SB_" "")
-  set(${result} ${names} PARENT_SCOPE)
-endfunction()
-
-members(names sb_status "${base_h}")
+string(REGEX MATCH "enum sb_status {[^}]*" names "${base_h}")
+string(REGEX MATCHALL "\n    SB_[A-Z_]+" names "${names}")
+list(TRANSFORM names REPLACE "\n    SB_" "")
 enumerate(statuses "parameter, public" sb_ "${names}")
-members(names sb_op "${types_h}")
+string(REGEX MATCHALL "\"[a-z_]+\", SB_FAMILY_[A-Z]+" operator_rows "${types_h}")
+list(TRANSFORM operator_rows REPLACE "\"(.*)\".*" "\\1" OUTPUT_VARIABLE names)
 enumerate(operators parameter op_ "${names}")
-string(REGEX MATCHALL "X[(][a-z0-9]+, SB_[A-Z0-9]+, [123]" function_rows "${math_h}")
+string(REGEX MATCHALL "X[(][a-z0-9]+, SB_[A-Z0-9]+, [123]" function_rows "${functions_h}")
 list(TRANSFORM function_rows REPLACE "X[(]([a-z0-9]+).*" "\\1" OUTPUT_VARIABLE names)
 enumerate(functions parameter function_ "${names}")
 string(REGEX MATCH "SB_ACC_DIGITS ([0-9]+)" digits "${types_h}")

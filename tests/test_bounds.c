@@ -13,7 +13,7 @@ static void check_every_way(sb_op op, sb_type input, sb_type result, size_t n) {
     static double run[2][MOST];
     sb_acc one_by_one = {0};
     for (size_t i = 0; i < n; i++) {
-        put(run[0], input, i, x[i]), put(run[1], input, i, y[i]);
+        data_put(run[0], input, i, x[i]), data_put(run[1], input, i, y[i]);
         sb_acc_add_product(&one_by_one, x[i], op == SB_DOT ? y[i] : 1);
     }
     check_as_rows_and_columns((question){op, input, result, {0}}, run[0], run[1], n);

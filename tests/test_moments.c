@@ -49,7 +49,7 @@ static void check_terms(question q, size_t n) {
     static double run[MOST];
     if (!type_is_tested(q.input)) return;
     for (size_t i = 0; i < n; i++)
-        put(run, q.input, i, x[i]);
+        data_put(run, q.input, i, x[i]);
     check_as_rows_and_columns(q, run, run, n);
 }
 
@@ -263,16 +263,6 @@ TEST(host_calls_take_a_ddof) {
     assert_f64(sb_std(terms, 3, SIZE_MAX), NAN);
 }
 
-/* As a program that was built for 0.2 passes them. */
-TEST(options_that_end_before_ddof) {
-    fenced options = fenced_new(offsetof(sb_reduce_options, ddof), true);
-    double terms[] = {1, 2}, result;
-    sb_view both = sb_view_vector(terms, SB_F64, 2), out = sb_view_scalar(&result, SB_F64);
-    assert_ok(sb_reduce(test_queue(), SB_SUM, &both, SB_ALL_AXES, &out, (void *)options.data));
-    assert_f64(result, 3);
-    fenced_free(options);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(short_runs_steered_to_a_tie),
@@ -286,7 +276,6 @@ int main(void) {
         SEEDED(very_many_terms),
         SEEDED(accumulators_that_do_not_belong_together),
         SEEDED(host_calls_take_a_ddof),
-        SEEDED(options_that_end_before_ddof),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

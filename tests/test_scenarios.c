@@ -9,10 +9,6 @@ static uint64_t bits_of(sb_type type, int64_t value) {
     return load_bits(&value, type);
 }
 
-static void put(void *array, sb_type type, size_t i, int64_t value) {
-    store_bits((char *)array + i * sb_type_size(type), type, bits_of(type, value));
-}
-
 TEST(energy_and_virial_sums) {
     static union {
         float f32[500 * 8];
@@ -22,14 +18,14 @@ TEST(energy_and_virial_sums) {
     EACH_ISA for (size_t t = 0; t < COUNT(types); t++) {
         sb_type type = types[t];
         for (size_t j = 0; j < 500; j++)
-            put(&table, type, j, (int64_t)j + 1);
+            data_put(&table, type, j, (double)j + 1);
         assert_int_equal(host_call(SB_SUM, type, &table, NULL, 500),
                          bits_of(sb_op_result_type(SB_SUM, type), 125250));
 
         memset(&table, 0xff, sizeof table);
         for (size_t j = 0; j < 500; j++) {
             for (size_t k = 0; k < 6; k++)
-                put(&table, type, 8 * j + k, (int64_t)((j + 1) * (k + 1)));
+                data_put(&table, type, 8 * j + k, (double)((j + 1) * (k + 1)));
         }
         char sums[6 * 8];
         sb_view six = sb_view_matrix(&table, type, 500, 6, 8), out = sb_view_vector(sums, type, 6);
@@ -85,7 +81,7 @@ static void check_variable(const column *c, variable v) {
         double f64[N];
     } x;
     for (int i = 0; i < N; i++)
-        put(&x, c->type, (size_t)i, term_of(c, v, i));
+        data_put(&x, c->type, (size_t)i, (double)term_of(c, v, i));
     int64_t u = INT64_C(1) << c->offset;
     const int64_t initials[VARIABLES] = {1, 3, 9 * u, c->type == SB_I8 ? 15 : 255 * u, 0, 0, 1,
                                          0, 0, 0};

@@ -1,8 +1,8 @@
 # for_each_function(FILE SOURCES) sets SOURCES to one small source for each row of SB_MATH_FUNCTIONS,
 # which defines that function's macros and includes FILE, which must be on the include path.
-set(math_header ${PROJECT_SOURCE_DIR}/include/samebits/math.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${math_header})
-file(READ ${math_header} math_table)
+set(functions_header ${PROJECT_SOURCE_DIR}/include/samebits/functions.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${functions_header})
+file(READ ${functions_header} math_table)
 string(REGEX REPLACE ".*#define SB_MATH_FUNCTIONS" "" math_table "${math_table}")
 string(REGEX MATCHALL "X[(][a-z0-9]+, SB_[A-Z0-9]+, [12]" math_rows "${math_table}")
 

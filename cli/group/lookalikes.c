@@ -41,7 +41,43 @@ static cell simplify(cell label, char room[LONGEST_LABEL]) {
     return (cell){room, length};
 }
 
+/* U+0300 to U+036F, which go on the letter before. */
+static bool is_accent(const unsigned char *p) {
+    return p[0] == 0xcc || (p[0] == 0xcd && p[1] < 0xb0);
+}
+
+/* U+00C0 to U+017F. */
+static bool is_accented_letter(const unsigned char *p) {
+    return p[0] >= 0xc3 && p[0] <= 0xc5;
+}
+
+static bool find_in_labels(const names *labels, bool (*is_wanted)(const unsigned char *),
+                           quoted *text) {
+    for (size_t k = 0; k < labels->count && k < MOST_LABELS; k++) {
+        cell label = names_get(labels, k);
+        for (size_t at = 0; at + 1 < label.length; at++) {
+            const unsigned char *p = (const unsigned char *)label.text + at;
+            if ((p[1] & 0xc0) != 0x80 || !is_wanted(p)) continue;
+            *text = quote(label.text, label.length);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* macOS writes an accent apart from its letter. To pair such labels would take Unicode's tables. */
+static void note_mixed_accents(const names *labels, const char *file) {
+    quoted apart, joined;
+    if (find_in_labels(labels, is_accent, &apart) &&
+        find_in_labels(labels, is_accented_letter, &joined)) {
+        note("%s: accents are separate characters in %s but not in %s, so labels that look alike "
+             "may be different groups",
+             file, apart.text, joined.text);
+    }
+}
+
 void note_lookalikes(const names *labels, const char *file) {
+    note_mixed_accents(labels, file);
     names simple = {0};
     for (size_t k = 0; k < labels->count && k < MOST_LABELS; k++) {
         char room[LONGEST_LABEL];

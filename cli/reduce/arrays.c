@@ -47,9 +47,9 @@ static bool suits_slabs(const job *j) {
     if (j->options->column_count > 0 || j->cuts.at) return false;
     if (options_axes(j->options, x->view.ndim) != SB_AXIS(x->view.ndim) - 1) return false;
     if (x->fortran_order != j->y->fortran_order) return false;
-    if (x->fortran_order && j->how.family == FAMILY_INDEX) return false;
+    if (x->fortran_order && j->how.family == SB_FAMILY_INDEX) return false;
     /* Where the CPU may read again, it first tries a quicker way than exact sums. */
-    if (j->how.family == FAMILY_MOMENT) return !x->in->is_file || j->how.queue;
+    if (j->how.family == SB_FAMILY_MOMENT) return !x->in->is_file || j->how.queue;
     /* Given the whole array, the library can go back over a product that is very near a tie. A
      * device cannot take one in parts at all. */
     return j->how.op != SB_PROD || (!x->in->is_file && !j->how.queue);

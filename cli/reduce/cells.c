@@ -31,7 +31,7 @@ static bool multiplies_on_host(const reduction *how, cells block, size_t j) {
 static void pack(packed *p, tally *tallies, cells block) {
     const reduction *how = tallies->how;
     size_t count = block.tallies * block.length;
-    bool dot = how->op == SB_DOT, bitwise = how->family == FAMILY_BITWISE;
+    bool dot = how->op == SB_DOT, bitwise = how->family == SB_FAMILY_BITWISE;
     p->values = reallocate(NULL, count, (dot ? 2 : 1) * sizeof *p->values);
     p->words = reallocate(NULL, sb_bits_words(SB_U64, count), sizeof *p->words);
     p->x = sb_view_matrix(p->values, bitwise ? SB_I64 : SB_F64, block.tallies, block.length,
@@ -116,7 +116,7 @@ void tally_add_cells(tally *tallies, cells block) {
         take_products(tallies, block, p);
     } else if (uses_sum(how)) {
         tally_sum_on_device(tallies, &p.x, &p.y, &p.options);
-    } else if (how->family == FAMILY_EXTREME || how->family == FAMILY_INDEX) {
+    } else if (how->family == SB_FAMILY_EXTREME || how->family == SB_FAMILY_INDEX) {
         take_extremes(tallies, block, &p);
     } else {
         take_bits(tallies, block, &p);

@@ -5,25 +5,6 @@
 
 #include <math.h>
 
-static op_family family_of(sb_op op) {
-    switch (op) {
-    case SB_MEAN: return FAMILY_MEAN;
-    case SB_VAR:
-    case SB_STD:
-    case SB_NORM: return FAMILY_MOMENT;
-    case SB_MIN:
-    case SB_MAX: return FAMILY_EXTREME;
-    case SB_ARGMIN:
-    case SB_ARGMAX: return FAMILY_INDEX;
-    case SB_AND:
-    case SB_OR:
-    case SB_XOR: return FAMILY_BITWISE;
-    case SB_ALL:
-    case SB_ANY: return FAMILY_LOGICAL;
-    default: return FAMILY_TOTAL;
-    }
-}
-
 sb_reduce_options reduction_options(const reduction *r, sb_type type, element *initial) {
     *initial = number_store(r->initial, type);
     return (sb_reduce_options){
@@ -85,13 +66,13 @@ static void set_initial(reduction *r, const char *text) {
 }
 
 static reduction settle(const options *o, sb_type input, bool keep_integers) {
-    reduction r = {.op = o->op, .family = family_of(o->op), .input = input};
+    reduction r = {.op = o->op, .family = sb_op_family_of(o->op), .input = input};
     r.result = o->has_result ? o->result : sb_op_result_type(o->op, input);
     r.keep_integers = keep_integers && !o->has_result;
-    if (r.keep_integers && r.family == FAMILY_TOTAL) r.result = SB_F64;
+    if (r.keep_integers && r.family == SB_FAMILY_TOTAL) r.result = SB_F64;
     r.skip_nan = o->skip_nan;
     r.ddof = o->op == SB_VAR || o->op == SB_STD ? o->ddof : 0;
-    r.hex = o->hex && r.family != FAMILY_INDEX && r.family != FAMILY_LOGICAL;
+    r.hex = o->hex && r.family != SB_FAMILY_INDEX && r.family != SB_FAMILY_LOGICAL;
     if (o->initial) set_initial(&r, o->initial);
     check_types(&r);
     r.queue = o->queue;
@@ -99,13 +80,13 @@ static reduction settle(const options *o, sb_type input, bool keep_integers) {
 }
 
 reduction reduction_for_array(const options *o, sb_type input) {
-    return settle(o, input, type_is_integer(input) && family_of(o->op) == FAMILY_TOTAL);
+    return settle(o, input, type_is_integer(input) && sb_op_family_of(o->op) == SB_FAMILY_TOTAL);
 }
 
 reduction reduction_for_table(const options *o) {
-    op_family family = family_of(o->op);
-    bool yields_value = family == FAMILY_TOTAL || family == FAMILY_EXTREME;
-    bool integers =
-        family == FAMILY_BITWISE || (yields_value && o->has_result && type_is_integer(o->result));
-    return settle(o, integers ? SB_I64 : SB_F64, yields_value || family == FAMILY_BITWISE);
+    sb_op_family family = sb_op_family_of(o->op);
+    bool yields_value = family == SB_FAMILY_TOTAL || family == SB_FAMILY_EXTREME;
+    bool integers = family == SB_FAMILY_BITWISE ||
+                    (yields_value && o->has_result && type_is_integer(o->result));
+    return settle(o, integers ? SB_I64 : SB_F64, yields_value || family == SB_FAMILY_BITWISE);
 }

@@ -5,21 +5,10 @@
 #include "number.h"
 #include "options.h"
 
-/* Operators that are computed alike. */
-typedef enum op_family {
-    FAMILY_TOTAL, /* sum, prod, dot */
-    FAMILY_MEAN,
-    FAMILY_MOMENT, /* var, std, norm */
-    FAMILY_EXTREME,
-    FAMILY_INDEX,
-    FAMILY_BITWISE,
-    FAMILY_LOGICAL
-} op_family;
-
 typedef struct reduction {
     sb_queue *queue;
     sb_op op;
-    op_family family;
+    sb_op_family family;
     sb_type input; /* for a table, SB_I64 if its cells must be integers and otherwise SB_F64 */
     sb_type result;
     /* If every element is an integer, the result is the exact integer and not of type `result`. */
@@ -33,7 +22,7 @@ typedef struct reduction {
 
 static inline bool uses_sum(const reduction *how) {
     return how->op == SB_SUM || how->op == SB_MEAN || how->op == SB_DOT ||
-           how->family == FAMILY_MOMENT;
+           how->family == SB_FAMILY_MOMENT;
 }
 
 /* These fail, before any data is read, on whatever the library would refuse. */

@@ -102,7 +102,7 @@ void tally_restart(tally *t) {
 }
 
 tally *tallies_new(const reduction *how, size_t count) {
-    bool squared = how->family == FAMILY_MOMENT;
+    bool squared = how->family == SB_FAMILY_MOMENT;
     tally *tallies = reallocate(NULL, count, sizeof(tally) + (squared ? sizeof(sb_acc) : 0));
     for (size_t k = 0; k < count; k++) {
         tallies[k].how = how;
@@ -186,7 +186,7 @@ static void absorb_view(tally *t, const sb_view *x) {
         return;
     }
     uint64_t index = t->seen;
-    if (how->family == FAMILY_INDEX) {
+    if (how->family == SB_FAMILY_INDEX) {
         sb_view winner = *x;
         winner.data = (char *)x->data +
                       (ptrdiff_t)part.integer * x->strides[0] * (ptrdiff_t)sb_type_size(x->type);

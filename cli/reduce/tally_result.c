@@ -67,11 +67,11 @@ number tally_result(const tally *t) {
     bool exact_integer = how->keep_integers && !t->has_reals;
     number value;
     switch (how->family) {
-    case FAMILY_TOTAL:
-    case FAMILY_MEAN: return total(t, exact_integer);
-    case FAMILY_MOMENT: return round_moment(t, how->result == SB_F32);
-    case FAMILY_INDEX: return index_of_best(t);
-    case FAMILY_EXTREME:
+    case SB_FAMILY_TOTAL:
+    case SB_FAMILY_MEAN: return total(t, exact_integer);
+    case SB_FAMILY_MOMENT: return round_moment(t, how->result == SB_F32);
+    case SB_FAMILY_INDEX: return index_of_best(t);
+    case SB_FAMILY_EXTREME:
         if (!t->best.found) return extreme_of_nothing(t);
         value = t->best.value;
         break;

@@ -1,12 +1,14 @@
 # A whole array may have any rank. With `dim`, the rank of the result follows that of x, which takes
 # a procedure for each.
+list(FILTER operator_rows INCLUDE REGEX "TOTAL|MEAN|MOMENT|EXTREME")
 foreach(type ${reals} ${integers})
   declare(T ${type})
-  foreach(op sum prod dot mean var std norm min max cumsum)
+  foreach(row ${operator_rows} "\"cumsum\", SB_FAMILY_TOTAL")
+    string(REGEX REPLACE "\"(.*)\".*" "\\1" op "${row}")
     set(R ${T})
-    if(type IN_LIST integers AND op MATCHES "mean|var|std|norm")
+    if(type IN_LIST integers AND row MATCHES "MEAN|MOMENT")
       set(R "real(f64)")
-    elseif(type IN_LIST integers AND NOT op MATCHES "min|max")
+    elseif(type IN_LIST integers AND row MATCHES TOTAL)
       set(R "integer(i64)")
     endif()
     foreach(variable y y_declared ddof ddof_declared)

@@ -18,25 +18,30 @@ typedef enum sb_type {
 } sb_type;
 #define SB_TYPE_COUNT 10
 
-typedef enum sb_op {
-    SB_SUM,
-    SB_PROD,
-    SB_MIN,
-    SB_MAX,
-    SB_ARGMIN,
-    SB_ARGMAX,
-    SB_AND,
-    SB_OR,
-    SB_XOR,
-    SB_ALL,
-    SB_ANY,
-    SB_MEAN,
-    SB_DOT,
-    SB_VAR,
-    SB_STD,
-    SB_NORM
-} sb_op;
-#define SB_OP_COUNT 16
+/* X(sb_op, name, sb_op_family) */
+#define SB_OPERATORS(X)                     \
+    X(SB_SUM, "sum", SB_FAMILY_TOTAL)       \
+    X(SB_PROD, "prod", SB_FAMILY_TOTAL)     \
+    X(SB_MIN, "min", SB_FAMILY_EXTREME)     \
+    X(SB_MAX, "max", SB_FAMILY_EXTREME)     \
+    X(SB_ARGMIN, "argmin", SB_FAMILY_INDEX) \
+    X(SB_ARGMAX, "argmax", SB_FAMILY_INDEX) \
+    X(SB_AND, "and", SB_FAMILY_BITWISE)     \
+    X(SB_OR, "or", SB_FAMILY_BITWISE)       \
+    X(SB_XOR, "xor", SB_FAMILY_BITWISE)     \
+    X(SB_ALL, "all", SB_FAMILY_LOGICAL)     \
+    X(SB_ANY, "any", SB_FAMILY_LOGICAL)     \
+    X(SB_MEAN, "mean", SB_FAMILY_MEAN)      \
+    X(SB_DOT, "dot", SB_FAMILY_TOTAL)       \
+    X(SB_VAR, "var", SB_FAMILY_MOMENT)      \
+    X(SB_STD, "std", SB_FAMILY_MOMENT)      \
+    X(SB_NORM, "norm", SB_FAMILY_MOMENT)
+
+#define SB_DECLARE(id, name, family) id,
+typedef enum sb_op { SB_OPERATORS(SB_DECLARE) } sb_op;
+#undef SB_DECLARE
+#define SB_PLUS_ONE(id, name, family) +1 // NOLINT(bugprone-macro-parentheses)
+#define SB_OP_COUNT (0 SB_OPERATORS(SB_PLUS_ONE))
 
 #define SB_ACC_DIGITS 134
 

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from os import PathLike
-from typing import Any, ClassVar, Literal, Self, SupportsIndex, TypeAlias, final
+from typing import Any, ClassVar, Literal, Protocol, Self, SupportsIndex, TypeAlias, final
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -21,230 +21,172 @@ __version__: str
 class DeviceError(RuntimeError): ...
 class KernelError(ValueError): ...
 
-def sum(
-    a: _Array,
-    axis: _Axes = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    initial: _Number | None = None,
-    where: _Array = True,
-    *,
-    device: _Device = None,
-) -> _Result: ...
-def nansum(
-    a: _Array,
-    axis: _Axes = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    initial: _Number | None = None,
-    where: _Array = True,
-    *,
-    device: _Device = None,
-) -> _Result: ...
-def prod(
-    a: _Array,
-    axis: _Axes = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    initial: _Number | None = None,
-    where: _Array = True,
-    *,
-    device: _Device = None,
-) -> _Result: ...
-def nanprod(
-    a: _Array,
-    axis: _Axes = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    initial: _Number | None = None,
-    where: _Array = True,
-    *,
-    device: _Device = None,
-) -> _Result: ...
-def mean(
-    a: _Array,
-    axis: _Axes = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    *,
-    where: _Array = True,
-    device: _Device = None,
-) -> _Result: ...
-def nanmean(
-    a: _Array,
-    axis: _Axes = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    *,
-    where: _Array = True,
-    device: _Device = None,
-) -> _Result: ...
-def var(
-    a: _Array,
-    axis: _Axes = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    where: _Array = True,
-    correction: float | None = None,
-    device: _Device = None,
-) -> _Result: ...
-def nanvar(
-    a: _Array,
-    axis: _Axes = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    where: _Array = True,
-    correction: float | None = None,
-    device: _Device = None,
-) -> _Result: ...
-def std(
-    a: _Array,
-    axis: _Axes = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    where: _Array = True,
-    correction: float | None = None,
-    device: _Device = None,
-) -> _Result: ...
-def nanstd(
-    a: _Array,
-    axis: _Axes = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    where: _Array = True,
-    correction: float | None = None,
-    device: _Device = None,
-) -> _Result: ...
-def min(
-    a: _Array,
-    axis: _Axes = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    initial: _Number | None = None,
-    where: _Array = True,
-    *,
-    device: _Device = None,
-) -> _Result: ...
-def nanmin(
-    a: _Array,
-    axis: _Axes = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    initial: _Number | None = None,
-    where: _Array = True,
-    *,
-    device: _Device = None,
-) -> _Result: ...
-def max(
-    a: _Array,
-    axis: _Axes = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    initial: _Number | None = None,
-    where: _Array = True,
-    *,
-    device: _Device = None,
-) -> _Result: ...
-def nanmax(
-    a: _Array,
-    axis: _Axes = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    initial: _Number | None = None,
-    where: _Array = True,
-    *,
-    device: _Device = None,
-) -> _Result: ...
-def argmin(
-    a: _Array,
-    axis: _Axis = None,
-    out: _Array = None,
-    *,
-    keepdims: bool = False,
-    where: _Array = True,
-    device: _Device = None,
-) -> _Result: ...
-def nanargmin(
-    a: _Array,
-    axis: _Axis = None,
-    out: _Array = None,
-    *,
-    keepdims: bool = False,
-    where: _Array = True,
-    device: _Device = None,
-) -> _Result: ...
-def argmax(
-    a: _Array,
-    axis: _Axis = None,
-    out: _Array = None,
-    *,
-    keepdims: bool = False,
-    where: _Array = True,
-    device: _Device = None,
-) -> _Result: ...
-def nanargmax(
-    a: _Array,
-    axis: _Axis = None,
-    out: _Array = None,
-    *,
-    keepdims: bool = False,
-    where: _Array = True,
-    device: _Device = None,
-) -> _Result: ...
-def cumsum(
-    a: _Array,
-    axis: _Axis = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    device: _Device = None,
-) -> _Result: ...
-def nancumsum(
-    a: _Array,
-    axis: _Axis = None,
-    dtype: _DType = None,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    device: _Device = None,
-) -> _Result: ...
-def all(
-    a: _Array,
-    axis: _Axes = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    *,
-    where: _Array = True,
-    device: _Device = None,
-) -> _Result: ...
-def any(
-    a: _Array,
-    axis: _Axes = None,
-    out: _Array = None,
-    keepdims: bool = False,
-    *,
-    where: _Array = True,
-    device: _Device = None,
-) -> _Result: ...
+class _Total(Protocol):
+    def __call__(
+        self,
+        a: _Array,
+        axis: _Axes = None,
+        dtype: _DType = None,
+        out: _Array = None,
+        keepdims: bool = False,
+        initial: _Number | None = None,
+        where: _Array = True,
+        *,
+        device: _Device = None,
+    ) -> _Result: ...
+
+sum: _Total
+nansum: _Total
+prod: _Total
+nanprod: _Total
+
+class _Average(Protocol):
+    def __call__(
+        self,
+        a: _Array,
+        axis: _Axes = None,
+        dtype: _DType = None,
+        out: _Array = None,
+        keepdims: bool = False,
+        *,
+        where: _Array = True,
+        device: _Device = None,
+    ) -> _Result: ...
+
+mean: _Average
+nanmean: _Average
+
+class _Spread(Protocol):
+    def __call__(
+        self,
+        a: _Array,
+        axis: _Axes = None,
+        dtype: _DType = None,
+        out: _Array = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+        *,
+        where: _Array = True,
+        correction: float | None = None,
+        device: _Device = None,
+    ) -> _Result: ...
+
+var: _Spread
+nanvar: _Spread
+std: _Spread
+nanstd: _Spread
+
+class _Extreme(Protocol):
+    def __call__(
+        self,
+        a: _Array,
+        axis: _Axes = None,
+        out: _Array = None,
+        keepdims: bool = False,
+        initial: _Number | None = None,
+        where: _Array = True,
+        *,
+        device: _Device = None,
+    ) -> _Result: ...
+
+min: _Extreme
+nanmin: _Extreme
+max: _Extreme
+nanmax: _Extreme
+
+class _Index(Protocol):
+    def __call__(
+        self,
+        a: _Array,
+        axis: _Axis = None,
+        out: _Array = None,
+        *,
+        keepdims: bool = False,
+        where: _Array = True,
+        device: _Device = None,
+    ) -> _Result: ...
+
+argmin: _Index
+nanargmin: _Index
+argmax: _Index
+nanargmax: _Index
+
+class _Prefixes(Protocol):
+    def __call__(
+        self,
+        a: _Array,
+        axis: _Axis = None,
+        dtype: _DType = None,
+        out: _Array = None,
+        *,
+        where: _Array = True,
+        device: _Device = None,
+    ) -> _Result: ...
+
+cumsum: _Prefixes
+nancumsum: _Prefixes
+
+class _Truth(Protocol):
+    def __call__(
+        self,
+        a: _Array,
+        axis: _Axes = None,
+        out: _Array = None,
+        keepdims: bool = False,
+        *,
+        where: _Array = True,
+        device: _Device = None,
+    ) -> _Result: ...
+
+all: _Truth
+any: _Truth
+
+class _Binary(Protocol):
+    def __call__(
+        self,
+        x1: _Array,
+        x2: _Array,
+        /,
+        out: _Array = None,
+        *,
+        where: _Array = True,
+        dtype: _DType = None,
+        device: _Device = None,
+    ) -> _Result: ...
+
+add: _Binary
+sub: _Binary
+mul: _Binary
+div: _Binary
+pow: _Binary
+atan2: _Binary
+
+class _Unary(Protocol):
+    def __call__(
+        self,
+        x: _Array,
+        /,
+        out: _Array = None,
+        *,
+        where: _Array = True,
+        dtype: _DType = None,
+        device: _Device = None,
+    ) -> _Result: ...
+
+sqrt: _Unary
+exp: _Unary
+exp2: _Unary
+expm1: _Unary
+log: _Unary
+log2: _Unary
+log1p: _Unary
+sin: _Unary
+cos: _Unary
+tan: _Unary
+tanh: _Unary
+erf: _Unary
+erfc: _Unary
+
 def norm(
     x: _Array,
     ord: Literal[2, "fro"] | None = None,
@@ -278,187 +220,10 @@ def bincount(
     where: _Array = True,
     device: _Device = None,
 ) -> _Result: ...
-def add(
-    x1: _Array,
-    x2: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def sub(
-    x1: _Array,
-    x2: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def mul(
-    x1: _Array,
-    x2: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def div(
-    x1: _Array,
-    x2: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def sqrt(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
 def fma(
     x1: _Array,
     x2: _Array,
     x3: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def exp(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def exp2(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def expm1(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def log(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def log2(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def log1p(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def sin(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def cos(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def tan(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def tanh(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def erf(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def erfc(
-    x: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def pow(
-    x1: _Array,
-    x2: _Array,
-    /,
-    out: _Array = None,
-    *,
-    where: _Array = True,
-    dtype: _DType = None,
-    device: _Device = None,
-) -> _Result: ...
-def atan2(
-    x1: _Array,
-    x2: _Array,
     /,
     out: _Array = None,
     *,

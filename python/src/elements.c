@@ -58,22 +58,19 @@ bool can_cast(element from, element to, NPY_CASTING rule) {
 }
 
 element usual_result(sb_op op, element input) {
-    if (op == SB_ALL || op == SB_ANY) return BOOL;
-    if (op == SB_MIN || op == SB_MAX) return input;
-    return (element)sb_op_result_type(op, input == BOOL ? SB_I8 : (sb_type)input);
+    switch (sb_op_family_of(op)) {
+    case SB_FAMILY_LOGICAL: return BOOL;
+    case SB_FAMILY_EXTREME: return input;
+    default: return (element)sb_op_result_type(op, input == BOOL ? SB_I8 : (sb_type)input);
+    }
 }
 
 bool can_give(sb_op op, element input, element result) {
-    switch (op) {
-    case SB_SUM:
-    case SB_PROD:
-    case SB_DOT: return is_float(result) || (is_integer(result) && !is_float(input));
-    case SB_MEAN:
-    case SB_VAR:
-    case SB_STD:
-    case SB_NORM: return is_float(result);
-    case SB_ARGMIN:
-    case SB_ARGMAX: return is_integer(result);
+    switch (sb_op_family_of(op)) {
+    case SB_FAMILY_TOTAL: return is_float(result) || (is_integer(result) && !is_float(input));
+    case SB_FAMILY_MEAN:
+    case SB_FAMILY_MOMENT: return is_float(result);
+    case SB_FAMILY_INDEX: return is_integer(result);
     default: return result == usual_result(op, input);
     }
 }

@@ -36,8 +36,7 @@ typedef union {
 /* Unsigned keys in the order of the numbers, with -0 below +0. */
 INLINE uint64_t order_key(sb_type type, uint64_t x) {
     if (!type_is_float(type)) return type_is_signed(type) ? x ^ F64_SIGN : x;
-    uint64_t sign = format_of(type).sign;
-    return x & sign ? 2 * sign - 1 - x : x | sign;
+    return float_in_order(format_of(type), x) ^ format_of(type).sign;
 }
 
 INLINE uint64_t fold_identity(sb_op op, sb_type type) {

@@ -4,10 +4,6 @@
 #include "gpu/native_params.h"
 #include "gpu/scratch.h"
 
-#define SAME(name, id, operands) \
-    _Static_assert((int)NATIVE_##name == (int)id, #name " is out of place");
-SB_FUNCTIONS(SAME)
-
 enum { SUM_GROUPS = 64 };
 
 static sb_status upload(sb_queue *queue, sb_scratch_use use, const void *from, size_t bytes,

@@ -3,7 +3,7 @@
 #ifndef SB_LANES_DEVICE_H
 #define SB_LANES_DEVICE_H
 
-#include "arith/format.h"
+#include "base/float_bits.h"
 
 #define LANES_FMA 1
 #ifndef SB_OWN_KERNELS

@@ -1,33 +1,31 @@
-/* The table of operators, and the types that each takes and gives. */
+/* The types that each family of operators takes and gives. */
 #include "ops/operators.h"
 
 #include "base/error.h"
+#include "samebits/front_end.h"
 
-typedef enum { TOTAL, AVERAGE, ELEMENT, BITS, INDEX, TRUTH } result_kind;
-
+#define ROW(id, name, family) [id] = {name, family},
 static const struct {
     const char *name;
-    result_kind gives;
-} operators[SB_OP_COUNT] = {
-    [SB_SUM] = {"sum", TOTAL},     [SB_PROD] = {"prod", TOTAL},     [SB_MIN] = {"min", ELEMENT},
-    [SB_MAX] = {"max", ELEMENT},   [SB_ARGMIN] = {"argmin", INDEX}, [SB_ARGMAX] = {"argmax", INDEX},
-    [SB_AND] = {"and", BITS},      [SB_OR] = {"or", BITS},          [SB_XOR] = {"xor", BITS},
-    [SB_ALL] = {"all", TRUTH},     [SB_ANY] = {"any", TRUTH},       [SB_MEAN] = {"mean", AVERAGE},
-    [SB_DOT] = {"dot", TOTAL},     [SB_VAR] = {"var", AVERAGE},     [SB_STD] = {"std", AVERAGE},
-    [SB_NORM] = {"norm", AVERAGE},
-};
+    sb_op_family family;
+} operators[] = {SB_OPERATORS(ROW)};
+
+sb_op_family sb_op_family_of(sb_op op) {
+    return (unsigned)op < SB_OP_COUNT ? operators[op].family : SB_FAMILY_EXTREME;
+}
 
 const char *sb_op_name(sb_op op) {
     return (unsigned)op < SB_OP_COUNT ? operators[op].name : NULL;
 }
 
 sb_type sb_op_result_type(sb_op op, sb_type input) {
-    if (!sb_op_name(op)) return input;
-    switch (operators[op].gives) {
-    case TOTAL: return type_is_float(input) ? input : type_is_signed(input) ? SB_I64 : SB_U64;
-    case AVERAGE: return type_is_float(input) ? input : SB_F64;
-    case INDEX: return SB_I64;
-    case TRUTH: return SB_U8;
+    switch (sb_op_family_of(op)) {
+    case SB_FAMILY_TOTAL:
+        return type_is_float(input) ? input : type_is_signed(input) ? SB_I64 : SB_U64;
+    case SB_FAMILY_MEAN:
+    case SB_FAMILY_MOMENT: return type_is_float(input) ? input : SB_F64;
+    case SB_FAMILY_INDEX: return SB_I64;
+    case SB_FAMILY_LOGICAL: return SB_U8;
     default: return input;
     }
 }
@@ -35,11 +33,12 @@ sb_type sb_op_result_type(sb_op op, sb_type input) {
 /* What the result type must be, or NULL if it is that. */
 static const char *unmet_result(const sb_job *job) {
     bool to_float = type_is_float(job->result);
-    switch (operators[job->op].gives) {
-    case TOTAL: return to_float || !type_is_float(job->input) ? NULL : "f32 or f64";
-    case AVERAGE: return to_float ? NULL : "f32 or f64";
-    case INDEX:
-    case TRUTH: return to_float ? "an integer" : NULL;
+    switch (operators[job->op].family) {
+    case SB_FAMILY_TOTAL: return to_float || !type_is_float(job->input) ? NULL : "f32 or f64";
+    case SB_FAMILY_MEAN:
+    case SB_FAMILY_MOMENT: return to_float ? NULL : "f32 or f64";
+    case SB_FAMILY_INDEX:
+    case SB_FAMILY_LOGICAL: return to_float ? "an integer" : NULL;
     default: return job->result == job->input ? NULL : sb_type_name(job->input);
     }
 }
@@ -57,7 +56,7 @@ static sb_status check_index(const sb_job *job, const char *name) {
 sb_status sb_job_check(const sb_job *job) {
     const char *name = sb_op_name(job->op);
     if (!name) return FAIL(SB_ERR_ARGUMENT, "unknown operator %d", (int)job->op);
-    if (operators[job->op].gives == BITS && type_is_float(job->input)) {
+    if (operators[job->op].family == SB_FAMILY_BITWISE && type_is_float(job->input)) {
         return FAIL(SB_ERR_ARGUMENT, "bitwise %s takes integers, not %s", name,
                     sb_type_name(job->input));
     }
@@ -66,5 +65,5 @@ sb_status sb_job_check(const sb_job *job) {
         return FAIL(SB_ERR_ARGUMENT, "%s of %s gives %s, not %s", name, sb_type_name(job->input),
                     wanted, sb_type_name(job->result));
     }
-    return operators[job->op].gives == INDEX ? check_index(job, name) : SB_OK;
+    return operators[job->op].family == SB_FAMILY_INDEX ? check_index(job, name) : SB_OK;
 }

@@ -2,7 +2,7 @@
 set(work ${CMAKE_CURRENT_BINARY_DIR})
 set(header ${PROJECT_BINARY_DIR}/include/samebits_kernel.h)
 
-file(READ ${math_header} table)
+file(READ ${functions_header} table)
 string(REGEX MATCHALL "X[(][a-z0-9]+, SB_[A-Z0-9]+, [123]" rows "${table}")
 set(functions "")
 foreach(row ${rows})

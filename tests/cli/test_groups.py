@@ -71,6 +71,11 @@ def test_labels_that_look_alike_stay_apart_with_a_note(other):
     assert answer("sum", *BY, stdin=text, note="'New York' and") == f"x,1\nNew York,2\n{other},3"
 
 
+def test_accents_written_in_two_ways_get_a_note():
+    text = "k,v\nZ\u00fcrich,1\nZu\u0308rich,2\n"
+    assert answer("sum", *BY, stdin=text, note="accents are separate") == text[4:-1]
+
+
 def test_a_row_of_totals_gets_a_note():
     assert answer("count", "--by", "k", stdin="k,v\nx,1\nTotal,1\n", note="'Total'")
 

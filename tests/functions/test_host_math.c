@@ -30,11 +30,10 @@ static union {
 } data[4];
 static uint64_t wanted[MOST];
 
-static void put(sb_function function, sb_type type, size_t i, operands o) {
+static void set_case(sb_function function, sb_type type, size_t i, operands o) {
     const double values[] = {o.x, o.y, o.z};
     for (int k = 0; k < 3; k++)
-        type == SB_F32 ? (void)(data[k].f32[i] = (float)values[k])
-                       : (void)(data[k].f64[i] = values[k]);
+        data_put(&data[k], type, i, values[k]);
     wanted[i] = function_oracle(function, type, o);
 }
 
@@ -46,7 +45,7 @@ static void prepare(sb_function function, sb_type type, size_t n, bool scalar) {
                                    mixed ? (input_kind)random_below(INPUT_KINDS) : INPUT_ORDINARY);
         if (i == 0) first_y = o.y;
         if (scalar) o.y = first_y;
-        put(function, type, i, o);
+        set_case(function, type, i, o);
     }
     memset(&data[3], 0xff, sizeof data[3]);
 }
@@ -106,7 +105,8 @@ static void prepare_specials(sb_function function, sb_type type) {
     const double values[] = {0.0, -0.0, least, -least, 1, -1, 3, -3, INFINITY, -INFINITY, NAN};
     const size_t n = sizeof values / sizeof *values;
     for (size_t i = 0; i < MOST; i++)
-        put(function, type, i, (operands){values[i % n], values[i / n % n], values[i / n / n]});
+        set_case(function, type, i,
+                 (operands){values[i % n], values[i / n % n], values[i / n / n]});
 }
 
 static void check_loops(const char *how, user_loops loops) {

@@ -70,11 +70,16 @@ def test_importing_loads_nothing_but_numpy():
 def test_the_stubs_have_each_functions_signature():
     stubs = ast.parse(Path(sb.__file__).with_name("_core.pyi").read_text())
     functions = {f.name: f.args for f in stubs.body if isinstance(f, ast.FunctionDef)}
+    calls = {c.name: c.body[0] for c in stubs.body if isinstance(c, ast.ClassDef)}
+    for line in stubs.body:
+        if isinstance(line, ast.AnnAssign) and ast.unparse(line.annotation) in calls:
+            functions[line.target.id] = calls[line.annotation.id].args
     assert set(functions) == {name for name, f in vars(sb._core).items() if inspect.isbuiltin(f)}
     for name, arguments in functions.items():
         for argument in arguments.posonlyargs + arguments.args + arguments.kwonlyargs:
             argument.annotation = None
-        assert f"({ast.unparse(arguments)})" == str(inspect.signature(getattr(sb._core, name)))
+        written = ast.unparse(arguments).removeprefix("self, ")
+        assert f"({written})" == str(inspect.signature(getattr(sb._core, name)))
 
 
 def test_a_dask_sum_does_not_depend_on_its_chunks(capsys):

@@ -52,7 +52,10 @@ static double with_exponent(int exponent) {
     return ldexp(random_sign() * (1 + 0.999 * uniform()), exponent);
 }
 
-static void put(void *x, sb_type type, size_t i, double value) {
+void data_put(void *x, sb_type type, size_t i, double value) {
+#define PUT(t, T, id, ...) \
+    if (type == id) ((T *)x)[i] = (T)(int64_t)value;
+    SB_INTEGER_TYPES(PUT)
     if (type == SB_F32) ((float *)x)[i] = (float)value;
     if (type == SB_F64) ((double *)x)[i] = value;
 }
@@ -102,11 +105,11 @@ static void cancel(void *x, sb_type type, size_t n, data_kind kind, limits f) {
     if (n < extra) return;
     size_t half = (n - extra) / 2;
     for (size_t i = 0; i < half; i++)
-        put(x, type, half + i, -get(x, type, i));
+        data_put(x, type, half + i, -get(x, type, i));
     double rest[] = {with_exponent(1), ldexp(random_sign(), 1 - f.precision),
                      ldexp(random_sign(), random_between(f.lowest, -f.precision))};
     for (size_t i = 2 * half; i < n; i++)
-        put(x, type, i, i - 2 * half < extra ? rest[i - 2 * half] : 0);
+        data_put(x, type, i, i - 2 * half < extra ? rest[i - 2 * half] : 0);
     data_shuffle(x, type, n);
 }
 
@@ -183,7 +186,7 @@ void data_fill(void *x, sb_type type, size_t n, data_kind kind) {
         case DATA_tied_std: v = pair[i % 2]; break;
         default: v = normal();
         }
-        put(x, type, i, v);
+        data_put(x, type, i, v);
     }
     if (kind == DATA_cancelling || kind == DATA_tie || kind == DATA_near_tie ||
         kind == DATA_full_cancelling || kind == DATA_crowded) {
@@ -202,6 +205,6 @@ void data_fill_partner(void *y, const void *x, sb_type type, size_t n) {
         uint64_t bits;
         memcpy(&bits, &size, sizeof bits);
         bool kept = (size >= 2 && size < 4) || bits << 12 == 0;
-        put(y, type, i, kept ? 1 : (double)(int64_t)mix(bits) * 0x1p-63);
+        data_put(y, type, i, kept ? 1 : (double)(int64_t)mix(bits) * 0x1p-63);
     }
 }

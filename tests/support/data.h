@@ -42,4 +42,7 @@ void data_shuffle(void *x, sb_type type, size_t n);
 /* The second operand of a dot, such that cancellation and ties in `x` survive in the products. */
 void data_fill_partner(void *y, const void *x, sb_type type, size_t n);
 
+/* Stores element i, rounded or wrapped to the type. */
+void data_put(void *x, sb_type type, size_t i, double value);
+
 #endif

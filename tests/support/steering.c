@@ -19,12 +19,6 @@ double as_type(double value, sb_type type) {
     return type == SB_F32 ? (float)value : type == SB_I64 ? trunc(value) : value;
 }
 
-void put(void *to, sb_type type, size_t i, double value) {
-    if (type == SB_F32) ((float *)to)[i] = (float)value;
-    if (type == SB_F64) ((double *)to)[i] = value;
-    if (type == SB_I64) ((int64_t *)to)[i] = (int64_t)value;
-}
-
 static void check_copies(question q, const sb_view *xs, const sb_view *ys, uint64_t wanted) {
     char results[COPIES * sizeof(double)];
     sb_view out = sb_view_vector(results, q.result, xs->shape[0]);

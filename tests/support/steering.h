@@ -11,7 +11,6 @@ double mantissa(void);
 
 /* The type is f32, f64 or i64. */
 double as_type(double value, sb_type type);
-void put(void *to, sb_type type, size_t i, double value);
 
 /* Compares n dense terms with the oracle on every instruction set: alone, and repeated as the rows
  * and as the columns of a table. */

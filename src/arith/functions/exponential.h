@@ -77,8 +77,7 @@ INLINE edge exp_edge_between(vd x, double low, double high) {
 /* ---- To the accuracy of floats, with no table ----
  *
  * 2^(k + r) for |r| <= 1/2, with k in the low bits of `rounded`. The polynomial is within 0.98 *
- * 2^-40 (checked by the generator). Rounding r and the sums adds less than 2^-50, and in exp_float
- * rounding log2(e) adds 200 * 2^-55. */
+ * 2^-40 (checked by the generator). Rounding r and the sums adds less than 2^-50. */
 INLINE vd exp2_float_reduced(vd rounded, vd r) {
     vd w = r * r;
     vd even = FMA(FMA(FMA(w, EXP2_FLOAT_8, EXP2_FLOAT_6), w, EXP2_FLOAT_4), w, EXP2_FLOAT_2);
@@ -90,17 +89,6 @@ INLINE vd exp2_float_reduced(vd rounded, vd r) {
 INLINE vd exp2_float(vd x) {
     vd rounded = x + ROUNDER;
     return exp2_float_reduced(rounded, x - (rounded - ROUNDER));
-}
-
-/* The same for 2^(a b), where the product is not rounded. */
-INLINE vd exp2_float_of_product(vd a, vd b) {
-    vd rounded = FMA(a, b, ROUNDER);
-    return exp2_float_reduced(rounded, FMA(a, b, ROUNDER - rounded));
-}
-
-/* The same for exp(x), for |x| <= 200. */
-INLINE vd exp_float(vd x) {
-    return exp2_float_of_product(x, vd_set(EXP_LOG2_E));
 }
 
 #endif

@@ -21,9 +21,8 @@ INLINE key flip_for(const gpu_job *job) {
                  (FLOATS || SIGNED ? 0 : NAN_KEY));
 }
 
-/* Puts -0 below +0. Its own inverse. */
 INLINE key in_order(key x) {
-    return FLOATS && x < 0 ? x ^ GREATEST : x;
+    return FLOATS ? (key)float_in_order(format_of((sb_type)INPUT), (element)x) : x;
 }
 
 INLINE key key_of(element x, const gpu_job *job, bool skip_nan) {

@@ -3,6 +3,7 @@
  */
 #include "gpu/kernels/common.h"
 #include "gpu/native_params.h"
+#include "samebits/functions.h"
 
 #ifndef __CUDACC__
 #pragma OPENCL FP_CONTRACT DEFAULT
@@ -11,15 +12,23 @@
 #endif
 #endif
 
-#define CASE(name, formula) \
-    case NATIVE_##name:     \
-        return formula;
-#define DEFINE(name, T)                               \
-    INLINE T name(uint32_t function, T x, T y, T z) { \
-        switch (function) {                           \
-            NATIVE_FORMULAS(CASE)                     \
-        default: return x;                            \
-        }                                             \
+/* CUDA and OpenCL both overload these names for floats. */
+#define CALL_1(name) name(x)
+#define CALL_2(name) name(x, y)
+#define CASE(name, id, operands) \
+    case id:                     \
+        return CALL_##operands(name);
+#define DEFINE(name, T)                                        \
+    INLINE T name(uint32_t function, T x, T y, T z) {          \
+        switch (function) {                                    \
+        case SB_ADD: return x + y;                             \
+        case SB_SUB: return x - y;                             \
+        case SB_MUL: return x * y;                             \
+        case SB_DIV: return x / y;                             \
+        case SB_SQRT: return sqrt(x);                          \
+        case SB_FMA: return x * y + z; SB_MATH_FUNCTIONS(CASE) \
+        default: return x;                                     \
+        }                                                      \
     }
 #define APPLY(name, T)                                                                          \
     ((GLOBAL T *)out)[i] = name(p.function, ((const GLOBAL T *)x)[i], ((const GLOBAL T *)y)[i], \
