@@ -27,24 +27,29 @@
     }
 #include "../plain_operators.inc"
 
-/* Replaces each extreme in `out` by its index. Columns are searched in the order of memory. */
+/* Stores the index of each extreme in `out` after them all. Columns are searched in the order of
+ * memory. */
 static void NAME(find, TYPE)(const job *the) {
     const job j = *the;
     const T *x = j.x, *extreme = j.out;
+    int64_t *restrict index = (int64_t *)j.out + j.results;
     if (j.results > 1 && j.stride == 1) {
-        int64_t *restrict index = (int64_t *)j.out + j.lines;
+
         for (size_t k = j.length; k-- > 0;) {
             for (size_t i = 0; i < j.lines; i++)
                 index[i] = x[k * (size_t)j.step + i] == extreme[i] ? (int64_t)k : index[i];
         }
         return;
     }
-    size_t n = j.lines * j.length / j.results, step = j.results < j.lines ? 1 : (size_t)j.step;
-    for (size_t line = j.results; line-- > 0;) {
+    const T wanted = *extreme;
+    for (size_t line = 0; line < j.lines; line++) {
+        const T *terms = x + line * (size_t)j.stride;
         size_t k = 0;
-        while (k + 1 < n && x[line * (size_t)j.stride + k * step] != extreme[line])
+        while (k < j.length &&
+               terms[k * (size_t)j.step] != (j.results > 1 ? extreme[line] : wanted))
             k++;
-        memcpy((int64_t *)j.out + line, &k, sizeof k);
+        index[j.results > 1 ? line : 0] = (int64_t)(line * j.length + k);
+        if (j.results == 1 && k < j.length) return;
     }
 }
 

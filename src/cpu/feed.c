@@ -82,8 +82,8 @@ INLINE segment segment_at(const sb_plan *plan, sb_dim origin, size_t from, size_
 
 INLINE sb_tile tile_in_place(const sb_plan *plan, segment s, size_t count) {
     const sb_dim *inner = plan_inner(plan);
-    return (sb_tile){s.x,      s.y,     count,      s.length, plan_lane(plan)->x,
-                     inner->x, s.index, inner->out, NULL};
+    return (sb_tile){
+        s.x, s.y, count, s.length, plan_lane(plan)->x, inner->x, s.index, .index_step = inner->out};
 }
 
 sb_tile sb_pass_tile(const sb_pass *pass, sb_dim origin, size_t count) {
@@ -128,6 +128,16 @@ static void fold_finish(const sb_pass *pass, sb_panel *panel, size_t count, size
         panel_merge(pass, panel, panel, half, half);
 }
 
+/* The axes of a dense array do not fuse if its indices run another way, as they do when it is
+ * transposed. Whole rows can still be searched together. */
+INLINE void join_rows(const sb_plan *plan, sb_tile *tile, size_t from, size_t to) {
+    const sb_dim *inner = plan_inner(plan), *outer = inner - 1;
+    if (tile->length != inner->n || outer->x != (ptrdiff_t)inner->n) return;
+    tile->length *= min_size((to - from) / inner->n, outer->n - from / inner->n % outer->n);
+    tile->row = inner->n;
+    tile->row_index = outer->out;
+}
+
 static void feed_in_place(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_t count,
                           size_t from, size_t to) {
     const sb_plan *plan = pass->plan;
@@ -138,6 +148,8 @@ static void feed_in_place(const sb_pass *pass, sb_panel *panel, sb_dim origin, s
         segment s = segment_at(plan, origin, from, to - from);
         sb_tile tile = tile_in_place(plan, s, count);
         if (copies > 1) tile = fold_tile(tile, copies);
+        if (plan->reduced_dims > 1 && op_is_arg(plan->job.op) && !pass->columns)
+            join_rows(plan, &tile, from, to);
         pass->reducer->add(panel, &pass->job, &tile);
         from += tile.length * copies;
         if (copies > 1) fold_finish(pass, panel, count, copies);

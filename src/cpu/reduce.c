@@ -16,11 +16,23 @@
 /* Integer sums of this many terms repay an accumulator each; shorter ones are tried as doubles. */
 enum { LONG_INTEGER_SUM = 256 };
 
-/* Reading more rows than this side by side is too much for the cache. */
-enum { TALLEST_BAND = 16 };
+/* Reading more rows than this side by side is too much for the cache, unless the table is small. */
+enum { TALLEST_BAND = 16, SMALL_TABLE_BYTES = 1 << 16 };
+
+/* The most terms of columns for careful_sum, which reads each group of them from top to bottom. */
+enum { TALLEST_CAREFUL = 4096 };
+
+enum { WIDEST_GAP = 3 }; /* between undecided results that are retried together */
 
 INLINE bool rounds(const sb_job *job) {
     return type_is_float(job->result) && job->op != SB_MIN && job->op != SB_MAX;
+}
+
+/* Whether integer_total takes it. Long runs of 64 bits are quicker in an accumulator's one pass. */
+INLINE bool is_integer_total(const sb_job *job, bool in_runs) {
+    size_t most = in_runs && type_size(job->input) == 8 ? SUM_BLOCK : INT32_MAX;
+    return (job->op == SB_MEAN || job->op == SB_SUM) && type_is_float(job->result) &&
+           !type_is_float(job->input) && !job->has_initial && job->length - 1 < most;
 }
 
 /* `in_one_tile`: whether each panel's terms can be read all at once. */
@@ -108,11 +120,27 @@ static sb_status solve_big_product(sb_pass *pass, sb_dim origin, void *out) {
     return SB_OK;
 }
 
-static const sb_reducer *next_reducer(const sb_reducer *tried, sb_op op) {
+static const sb_reducer *next_for_sum(const sb_pass *tried) {
+    const sb_kernels *k = cpu_kernels();
+    const sb_job *job = &tried->plan->job;
+    /* A block of short_sum is the one that sum_estimate would make, unless its floats overflowed.
+     */
+    bool same_block = job->length > SHORT_RUN && !(job->op == SB_DOT && job->input == SB_F32);
+    if (tried->reducer == k->short_sum && !same_block) return k->sum_estimate;
+    bool in_one_tile = !tried->packed && tried->plan->reduced_dims == 1 && !job->has_initial;
+    return tried->reducer == k->sum_estimate && in_one_tile &&
+                   job->length <= (tried->columns ? TALLEST_CAREFUL : SHORT_RUN)
+               ? k->careful_sum
+               : &sb_exact_sum;
+}
+
+static const sb_reducer *next_reducer(const sb_pass *pass) {
+    const sb_reducer *tried = pass->reducer;
+    const sb_op op = pass->plan->job.op;
     if (op == SB_PROD) return tried == &sb_wide_product ? &sb_big_product : &sb_wide_product;
     const sb_reducer *moments = cpu_kernels()->moments_estimate;
     if (op_is_moment(op)) return tried == moments ? &sb_exact_moments : moments;
-    return tried->at_once ? cpu_kernels()->sum_estimate : &sb_exact_sum;
+    return next_for_sum(pass);
 }
 
 /* Gives the `left` results that a reducer listed to the next one, taking neighbours together. */
@@ -121,14 +149,19 @@ static NOINLINE sb_status settle(const sb_pass *tried, sb_dim origin, bool may_s
     const sb_plan *plan = tried->plan;
     if (op_is_arg(plan->job.op)) return SB_ERR_EMPTY;
     sb_pass pass;
-    sb_pass_prepare(&pass, plan, next_reducer(tried->reducer, plan->job.op), false);
+    sb_pass_prepare(&pass, plan, next_reducer(tried), false);
     sb_status status = SB_OK;
-    for (size_t k = 0, count; k < left; k += count) {
-        for (count = 1; count < pass.width && k + count < left; count++) {
-            if (undecided[k + count] != undecided[k] + count) break;
-        }
-        sb_dim first = origin_after(plan, origin, undecided[k]);
-        char *place = out + undecided[k] * type_size(plan->job.result);
+    /* Lanes that would stand idle may as well repeat the results in a gap. */
+    const bool in_lanes =
+        pass.reducer->takes_columns && (pass.columns || plan->job.length <= SHORT_RUN / 2);
+    for (size_t k = 0; k < left;) {
+        size_t from = undecided[k++], count = 1;
+        for (; k < left &&
+               undecided[k] - from < min_size(pass.width, count + (in_lanes ? WIDEST_GAP : 0) + 1);
+             k++)
+            count = undecided[k] - from + 1;
+        sb_dim first = origin_after(plan, origin, from);
+        char *place = out + from * type_size(plan->job.result);
         sb_status solved = pass.reducer == &sb_big_product
                                ? solve_big_product(&pass, first, place)
                                : solve(&pass, first, count, may_share, place);
@@ -183,6 +216,10 @@ static sb_status explain(sb_status status, const sb_job *job) {
 
 static void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
     const sb_job *job = &plan->job;
+    if (is_integer_total(job, plan_inner(plan)->x == 1)) {
+        sb_pass_prepare(pass, plan, cpu_kernels()->integer_total, false);
+        return;
+    }
     bool to_doubles = rounds(job) && !type_is_float(job->input);
     if (to_doubles && job->op != SB_PROD && job->length >= LONG_INTEGER_SUM &&
         plan_inner(plan)->x == 1) {
@@ -191,7 +228,9 @@ static void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
         return;
     }
     sb_pass_prepare(pass, plan, first_reducer(job, false), to_doubles);
-    bool tall = pass->columns && job->length > TALLEST_BAND;
+    bool tall = pass->columns && job->length > TALLEST_BAND &&
+                (pass->packed || abs_stride(plan_inner(plan)->x) * type_size(job->input) >
+                                     SMALL_TABLE_BYTES / job->length);
     if (plan->reduced_dims > 1 || job->length == 0 || tall || to_doubles) return;
     if (!pass->packed) pass->reducer = first_reducer(job, true);
     if (pass->counted) sb_pass_prepare(pass, plan, first_reducer(job, true), false);
@@ -237,15 +276,24 @@ static NOINLINE size_t through_panel(const sb_reducer *reducer, const sb_job *jo
     return reducer->finish(&panel, job, 1, out, undecided);
 }
 
+/* For one run; NULL if its terms must be converted. */
+INLINE const sb_reducer *reducer_for_array(const sb_job *job) {
+    const sb_kernels *k = cpu_kernels();
+    if (rounds(job) && !type_is_float(job->input))
+        return is_integer_total(job, true) ? k->integer_total : NULL;
+    const sb_reducer *reducer = first_reducer(job, true);
+    bool one_block = job->length <= SUM_BLOCK && job->input == job->result && !job->skip_nan &&
+                     !job->has_initial;
+    return reducer == k->sum_estimate && one_block ? k->short_sum : reducer;
+}
+
 /* What sb_cpu_reduce would do on one thread, without the planning that would dwarf a short array.
  */
 sb_status sb_cpu_reduce_array(const sb_job *job, const void *x, const void *y, void *out) {
     size_t bytes = job->length * type_size(job->input) * (y ? 2 : 1);
-    if (bytes == 0 || threads_for(bytes) > 1 || (rounds(job) && !type_is_float(job->input))) {
-        return plan_array(job, x, y, out, NULL);
-    }
-    const sb_reducer *reducer = first_reducer(job, true);
-    sb_tile tile = {x, y, 1, job->length, 0, 1, 0, 1, NULL};
+    const sb_reducer *reducer = reducer_for_array(job);
+    if (bytes == 0 || threads_for(bytes) > 1 || !reducer) return plan_array(job, x, y, out, NULL);
+    sb_tile tile = {x, y, 1, job->length, .step = 1, .index_step = 1};
     uint16_t undecided[1];
     float_env saved = float_env_enter();
     size_t left = reducer->at_once ? reducer->at_once(job, &tile, out, undecided)

@@ -19,6 +19,10 @@ typedef struct {
     ptrdiff_t stride, step;
     int64_t index, index_step; /* argmin, argmax: term i has the index `index + i * index_step` */
     const double *present;     /* for `at_once`: as in a panel, or NULL if there is no mask */
+    /* argmin, argmax: unless this is 0, the tile is one result's rows of `row` terms each, and
+     * indices start again `row_index` further on in each. */
+    size_t row;
+    int64_t row_index;
 } sb_tile;
 
 enum {
@@ -28,7 +32,8 @@ enum {
     LANES_ROOM = LANES_WIDTH + 16, /* kernels work on whole vectors, past the last result */
     MOMENTS_WIDTH = 384,
     EXACT_WIDTH = 16,
-    SHORT_RUN = 128 /* the most terms for short_sum; up to here, exact ties are common */
+    SHORT_RUN = 128, /* the most terms for short_sum; up to here, exact ties are common */
+    SUM_BLOCK = 2048 /* the most in a block; short_sum also takes one lone run of this many */
 };
 
 /* The state of one result of sb_exact_moments. */
@@ -90,16 +95,25 @@ typedef void sb_exact_adder(sb_acc *acc, const void *x, const void *y, size_t n,
 /* The same for integers of 32 or 64 bits, to one accumulator, and their squares to another. */
 typedef void sb_power_adder(sb_acc *sum, sb_acc *squares, const void *x, size_t n, sb_type type);
 
+/* Stores the sums of up to 2^16 segments densely, and lists those that it has left. Gives SIZE_MAX
+ * if it has taken none. The job has no mask or initial value. */
+typedef size_t sb_segment_adder(const sb_job *job, const void *x, ptrdiff_t step,
+                                const uint64_t *offset, size_t count, void *out,
+                                uint16_t *undecided);
+
 /* Everything that is compiled once for each instruction set, by element type. */
 typedef struct {
     const char *name;
-    const sb_reducer *short_sum, *sum_estimate, *product_estimate; /* for f32 and f64 */
+    const sb_reducer *short_sum, *sum_estimate, *careful_sum,
+        *product_estimate; /* for f32 and f64 */
+    const sb_reducer *integer_total;
     const sb_reducer *short_moments, *rough_moments, *moments_estimate;
     const sb_reducer *const *wrapped_sum, *const *wrapped_dot, *const *wrapped_product;
     const sb_reducer *const *bit_or, *const *bit_xor, *const *test;
     const sb_reducer *const *minimum, *const *argmin;
     sb_exact_adder *const *exact_add;
     sb_power_adder *add_integer_powers;
+    sb_segment_adder *sum_segments;
     const struct sb_bit_kernels *bits;
     const struct sb_mask_kernels *mask;
     const struct sb_scan_kernels *scan;

@@ -4,6 +4,7 @@
 #include "cpu/segments.h"
 
 #include "cpu/bit_kernels.h"
+#include "cpu/float_env.h"
 #include "cpu/isa.h"
 #include "cpu/mask.h"
 #include "cpu/offsets.h"
@@ -27,7 +28,8 @@ enum {
 typedef struct {
     const sb_plan *plan;
     const sb_offsets *offsets;
-    bool dense; /* the terms are contiguous, aligned and in the host's byte order */
+    bool dense;      /* the terms are contiguous, aligned and in the host's byte order */
+    bool plain_sums; /* sum_segments may take them */
     size_t term_bytes;
     size_t shared_from; /* segments of this many terms wait for all the threads */
     size_t turn_bytes, turns;
@@ -171,18 +173,31 @@ INLINE size_t class_of(const uint64_t *offset) {
 /* Returns how many it took. */
 static size_t reduce_window(segmented *s, size_t first, size_t count) {
     uint64_t offset[WINDOW + 1];
-    uint16_t which[WINDOW];
+    uint16_t which[WINDOW], undecided[WINDOW];
     uint32_t end[LONGEST_ROW + 3] = {0};
     sb_offsets_read(s->offsets, first, count + 1, offset);
     while (count > LEAST_WINDOW && offset[count] - offset[0] > WINDOW_BYTES / s->term_bytes)
         count /= 2;
-    for (size_t j = 0; j < count; j++)
-        end[class_of(offset + j) + 1]++;
+    const sb_plan *plan = s->plan;
+    size_t left = s->plain_sums
+                      ? cpu_kernels()->sum_segments(&plan->job, plan->x, plan->reduced[0].x, offset,
+                                                    count, result_at(plan, first), undecided)
+                      : SIZE_MAX;
+    if (left == SIZE_MAX) {
+        for (left = 0; left < count; left++)
+            undecided[left] = (uint16_t)left;
+    }
+    if (left < FEWEST_ROWS) {
+        reduce_each(s, (selection){first, left, 0, offset[count] - offset[0], offset, undecided});
+        return count;
+    }
+    for (size_t k = 0; k < left; k++)
+        end[class_of(offset + undecided[k]) + 1]++;
     for (size_t c = 1; c <= LONGEST_ROW + 1; c++)
         end[c] += end[c - 1];
-    for (size_t j = 0; j < count; j++)
-        which[end[class_of(offset + j)]++] = (uint16_t)j;
-    for (size_t c = 0, from = 0; from < count; from = end[c++]) {
+    for (size_t k = 0; k < left; k++)
+        which[end[class_of(offset + undecided[k])]++] = undecided[k];
+    for (size_t c = 0, from = 0; from < left; from = end[c++]) {
         selection alike = {first,  end[c] - from, c, offset[count] - offset[0],
                            offset, which + from};
         bool tabled = c <= LONGEST_ROW && c < s->shared_from && alike.count >= FEWEST_ROWS;
@@ -251,15 +266,25 @@ static bool is_dense(const sb_plan *plan) {
            plan->reduced[0].x == 1 && (!plan->y || plan->reduced[0].y == 1);
 }
 
+static bool are_plain_sums(const sb_plan *plan) {
+    const sb_job *job = &plan->job;
+    return job->op == SB_SUM && job->length > 0 && !job->masked && !job->has_initial &&
+           !plan->swap_x && plan->kept[0].out == 1 &&
+           (uintptr_t)plan->x % type_size(job->input) == 0;
+}
+
 sb_status sb_cpu_reduce_segments(const sb_plan *plan, const sb_offsets *offsets) {
     TRY(sb_offsets_check(offsets, plan->outputs, plan->job.length));
     segmented s = {.plan = plan,
                    .offsets = offsets,
                    .dense = is_dense(plan),
+                   .plain_sums = are_plain_sums(plan),
                    .term_bytes = type_size(plan->job.input) * (plan->y ? 2 : 1),
                    .shared_from = SIZE_MAX};
     size_t bytes = bytes_before(&s, plan->outputs), threads = threads_for(bytes);
+    float_env saved = float_env_enter();
     threads > 1 ? reduce_on_threads(&s, bytes, threads) : reduce_range(&s, 0, plan->outputs);
+    float_env_leave(saved);
     if (s.status == SB_ERR_MEMORY)
         return FAIL(SB_ERR_MEMORY, "out of memory while settling a product very near a tie");
     if (s.status == SB_OK) return SB_OK;

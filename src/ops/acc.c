@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "cpu/reduce.h"
 #include "ops/plan.h"
+#include "ops/run.h"
 
 void sb_acc_init(sb_acc *acc) {
     digits_clear(acc);
@@ -119,7 +120,18 @@ SB_TYPES(DEFINE)
 
 sb_status sb_acc_add_view(sb_acc *acc, const sb_view *x, const sb_view *y, bool skip_nan) {
     sb_plan plan;
-    TRY(sb_plan_whole(&plan, SB_SUM, x, y, skip_nan));
+    view_run run;
+    uint64_t room[2][LONGEST_COPIED_RUN];
+    if (view_is_run(x, &run) && (!y || is_same_run(y, x))) {
+        sb_job job = {.op = SB_SUM,
+                      .input = x->type,
+                      .skip_nan = skip_nan && type_is_float(x->type),
+                      .length = run.n};
+        plan_for_array(&plan, job, run_elements(x, run, room[0]), run_elements(y, run, room[1]),
+                       NULL);
+    } else {
+        TRY(sb_plan_whole(&plan, SB_SUM, x, y, skip_nan));
+    }
     return accumulate(&plan, acc);
 }
 

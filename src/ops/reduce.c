@@ -1,7 +1,9 @@
 /* The view calls: reductions, to results or to accumulators' rows. */
+#include "cpu/reduce.h"
 #include "base/error.h"
 #include "ops/operators.h"
 #include "ops/request.h"
+#include "ops/run.h"
 #include "samebits/acc.h"
 
 static sb_status prepare(const sb_queue *queue, sb_request *request, sb_request_kind kind, sb_op op,
@@ -16,13 +18,32 @@ static sb_status prepare(const sb_queue *queue, sb_request *request, sb_request_
     return sb_request_plan(queue, request, options, plan);
 }
 
-static sb_status reduce(sb_queue *queue, sb_op op, const sb_view *x, const sb_view *y, sb_axes axes,
-                        const sb_view *out, const sb_reduce_options *options) {
+static NOINLINE sb_status reduce_by_plan(sb_queue *queue, sb_op op, const sb_view *x,
+                                         const sb_view *y, sb_axes axes, const sb_view *out,
+                                         const sb_reduce_options *options) {
     sb_request request;
     sb_plan plan;
     TRY(prepare(queue, &request, TO_RESULTS, op, x, y, axes, out, options, &plan));
     TRY(sb_job_check(&plan.job));
     return sb_request_run(queue, &request, &plan);
+}
+
+static sb_status reduce(sb_queue *queue, sb_op op, const sb_view *x, const sb_view *y, sb_axes axes,
+                        const sb_view *out, const sb_reduce_options *options) {
+    view_run run;
+    if (!on_cpu(queue) || (options && options->mask) || !is_host_scalar(out) ||
+        !view_is_run(x, &run) || (axes != SB_ALL_AXES && axes != SB_AXIS(x->ndim) - 1) ||
+        (op == SB_DOT && !is_same_run(y, x)) || (op_is_arg(op) && run.transposed)) {
+        return reduce_by_plan(queue, op, x, y, axes, out, options);
+    }
+    sb_job job = job_for(op, x->type, out->type, options);
+    job.length = run.n;
+    TRY(sb_job_check(&job));
+    uint64_t room[2][LONGEST_COPIED_RUN], result; /* `out` may be one of the terms */
+    sb_status status = sb_cpu_reduce_array(&job, run_elements(x, run, room[0]),
+                                           run_elements(y, run, room[1]), &result);
+    WITH_SIZE(size, type_size(job.result), memcpy(out->data, &result, size))
+    return status;
 }
 
 sb_status sb_reduce(sb_queue *queue, sb_op op, const sb_view *x, sb_axes axes, const sb_view *out,

@@ -71,14 +71,7 @@ sb_status sb_request_plan(const sb_queue *queue, sb_request *r, const sb_reduce_
         return FAIL(SB_ERR_ARGUMENT, "x has %d dimensions, so it has no axis %d", r->x->ndim,
                     63 - leading_zeros(r->axes));
     }
-    plan->job = (sb_job){.op = op, .result = r->out->type, .masked = mask != NULL};
-    if (options) {
-        plan->job.skip_nan = options->skip_nan && type_is_float(r->x->type);
-        /* The options of a program that was built for 0.2 end before this field. */
-        if (op == SB_VAR || op == SB_STD) plan->job.ddof = options->ddof;
-        plan->job.has_initial = options->initial != NULL;
-        if (options->initial) plan->job.initial = element_bits(r->out->type, options->initial);
-    }
+    plan->job = job_for(op, r->x->type, r->out->type, options);
     return plan_views(r, r->x, r->y, r->out, plan);
 }
 

@@ -18,6 +18,18 @@ typedef struct {
     sb_operand cuts;        /* where they lie */
 } sb_request;
 
+/* All but its length. */
+INLINE sb_job job_for(sb_op op, sb_type input, sb_type result, const sb_reduce_options *options) {
+    sb_job job = {.op = op, .input = input, .result = result};
+    if (!options) return job;
+    job.masked = options->mask != NULL;
+    job.skip_nan = options->skip_nan && type_is_float(input);
+    if (op == SB_VAR || op == SB_STD) job.ddof = options->ddof;
+    job.has_initial = options->initial != NULL;
+    if (options->initial) job.initial = element_bits(result, options->initial);
+    return job;
+}
+
 /* Checks the views against each other, and plans the request. The caller has set all of it but `in`
  * and `to`, and of the plan the job's operator. */
 sb_status sb_request_plan(const sb_queue *queue, sb_request *request,

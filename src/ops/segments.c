@@ -28,8 +28,9 @@ static sb_status check_vectors(const sb_queue *queue, sb_request *r) {
 static sb_status reduce(sb_queue *queue, sb_op op, const sb_view *x, const sb_view *y,
                         const sb_view *offsets, const sb_view *out,
                         const sb_reduce_options *options) {
-    sb_request request = {
-        .kind = TO_SEGMENTS, .x = x, .y = y, .out = out, .axes = SB_AXIS(0), .offsets = offsets};
+    sb_request request;
+    request.kind = TO_SEGMENTS, request.axes = SB_AXIS(0);
+    request.x = x, request.y = y, request.out = out, request.offsets = offsets;
     TRY(check_vectors(queue, &request));
     sb_plan plan;
     plan.job.op = op;
@@ -55,9 +56,10 @@ sb_status sb_reduce_segments_dot(sb_queue *queue, const sb_view *x, const sb_vie
 
 static sb_status sum_on_host(sb_type type, const void *x, size_t n, const int64_t *offsets,
                              void *out, size_t segments) {
-    sb_view terms = sb_view_vector(x, type, n),
-            cuts = sb_view_vector(offsets, SB_I64, segments + 1);
-    sb_view sums = sb_view_vector(out, sb_op_result_type(SB_SUM, type), segments);
+    sb_view terms, cuts, sums;
+    view_set_vector(&terms, x, type, n);
+    view_set_vector(&cuts, offsets, SB_I64, segments + 1);
+    view_set_vector(&sums, out, sb_op_result_type(SB_SUM, type), segments);
     return reduce(NULL, SB_SUM, &terms, NULL, &cuts, &sums, NULL);
 }
 

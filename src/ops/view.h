@@ -18,13 +18,19 @@ typedef struct {
 sb_status sb_view_check(const sb_queue *queue, const sb_view *view, const char *name,
                         sb_operand *operand);
 
-/* The same for `length` neighbouring elements. */
+/* As sb_view_vector, but clearing the axes that it does not use would dwarf a short call. */
+INLINE void view_set_vector(sb_view *view, const void *data, sb_type type, size_t length) {
+    view->data = (void *)data, view->array = NULL, view->offset = 0, view->type = type;
+    view->ndim = 1, view->byte_swapped = false, view->shape[0] = length, view->strides[0] = 1;
+}
+
+/* As sb_view_check, for `length` neighbouring elements. */
 INLINE sb_status sb_vector_check(const sb_queue *queue, void *data, sb_array *array, size_t offset,
                                  sb_type type, size_t length, const char *name,
                                  sb_operand *operand) {
-    sb_view view; /* clearing the axes that it does not use would dwarf a short call */
-    view.data = data, view.array = array, view.offset = offset, view.type = type;
-    view.ndim = 1, view.shape[0] = length, view.strides[0] = 1;
+    sb_view view;
+    view_set_vector(&view, data, type, length);
+    view.array = array, view.offset = offset;
     return sb_view_check(queue, &view, name, operand);
 }
 

@@ -206,6 +206,14 @@ INLINE int unit_exponent(int field) {
     return field - 1023 + 11;
 }
 
+/* The first block tries the scale of its first few terms, with a little to spare. */
+INLINE void guess_scale(const double *x, const double *y, size_t n, split_scale *scale) {
+    if (scale->known || n < (size_t)4 * STRIDE) return;
+    int exponent = unit_exponent(greatest_field(x, y, STRIDE)) + 2;
+    *scale = (split_scale){exponent,
+                           exponent >= LEAST_DOT_EXPONENT && exponent <= GREATEST_DOT_EXPONENT};
+}
+
 static bool try_split_sum(const double *x, size_t n, int exponent, bool prove_exact, piece *sum) {
     return prove_exact ? split_sum(x, n, exponent, true, sum)
                        : split_sum(x, n, exponent, false, sum);
@@ -213,6 +221,7 @@ static bool try_split_sum(const double *x, size_t n, int exponent, bool prove_ex
 
 bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale *scale,
                        piece *sum) {
+    guess_scale(x, NULL, n, scale);
     bool in_range = scale->known && try_split_sum(x, n, scale->exponent, prove_exact, sum);
     if (in_range && (!prove_exact || sum->error == 0)) return true;
 
@@ -234,11 +243,12 @@ static piece tiny_dot(const double *x, const double *y, size_t n) {
         signs &= vd_bits(a) ^ vd_bits(b);
         if (i % 64 == 0 && vu_any(nonzero)) break;
     }
-    if (vu_any(nonzero)) return (piece){0, 0, 0x1p-890 * BLOCK};
+    if (vu_any(nonzero)) return (piece){0, 0, 0x1p-890 * SUM_BLOCK};
     return (piece){vu_any(signs ^ F64_SIGN) ? 0.0 : -0.0, 0, 0};
 }
 
 bool ISA(sb_block_dot)(const double *x, const double *y, size_t n, split_scale *scale, piece *sum) {
+    guess_scale(x, y, n, scale);
     if (scale->known && split_dot(x, y, n, scale->exponent, sum)) return true;
     int exponent = unit_exponent(greatest_field(x, y, n));
     if (exponent > GREATEST_DOT_EXPONENT) return false;
@@ -252,6 +262,7 @@ bool ISA(sb_block_dot)(const double *x, const double *y, size_t n, split_scale *
 
 bool ISA(sb_block_dot_exact)(const double *x, const double *y, size_t n, split_scale *scale,
                              piece sum[2]) {
+    guess_scale(x, y, n, scale);
     if (scale->known && split_dot_exactly(x, y, n, scale->exponent, sum)) return true;
     int exponent = unit_exponent(greatest_field(x, y, n));
     if (exponent < LEAST_DOT_EXPONENT) {

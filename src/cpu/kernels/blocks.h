@@ -6,15 +6,12 @@
 #include "arith/presum.h"
 #include "cpu/kernels/kernels.h"
 
-enum {
-    BLOCK = 2048, /* the most elements in a block */
-    STAGE = 1024  /* the most in one that is copied first */
-};
+enum { STAGE = 1024 }; /* the most elements in a block that is copied first */
 
 /* How many of the `left` elements at x the next block takes. It ends on a cache line, so that only
  * the first block has loads that straddle two, which from memory take twice as long. */
 INLINE size_t block_length(const void *x, size_t left, bool f32, bool skip_nan) {
-    size_t most = f32 || skip_nan ? STAGE : BLOCK;
+    size_t most = f32 || skip_nan ? STAGE : SUM_BLOCK;
     return left <= most ? left : most - (uintptr_t)x % CACHE_LINE / (f32 ? 4 : 8);
 }
 

@@ -44,6 +44,7 @@ static KEY LEAST_KEY(ordering k, const T *x, const T *y, size_t n);
 #define FOLD NAMED(min)
 #define ACC KEY
 #define IDENTITY GREATEST
+#define IDEMPOTENT 1
 #define COMBINE(a, b) ((a) < (b) ? (a) : (b))
 #define PARAMS ordering
 #define PARAMS_OF(job) ordering_for(job)
@@ -104,23 +105,70 @@ static KEY LEAST_KEY(ordering k, const T *x, const T *y, size_t n) {
 }
 #endif
 
-static void NAMED(arg_run)(sb_panel *panel, size_t j, ordering k, const T *x, const sb_tile *tile) {
-    enum { MOST = ARG_BLOCK_BYTES / sizeof(T), GROUP = 128 / sizeof(T) };
-    KEY least = GREATEST;
-    size_t at = 0, n = tile->length;
-    for (size_t i = 0; i < n; i += MOST) {
-        KEY key = LEAST_KEY(k, x + i, NULL, min_size(MOST, n - i));
-        if (key < least) least = key, at = i;
-    }
+/* The first place from `at` on that has this key, or n. */
+static size_t NAMED(arg_find)(ordering k, const T *x, size_t at, size_t n, KEY key) {
+    enum { GROUP = 128 / sizeof(T) };
     for (; n - at >= GROUP; at += GROUP) {
         UNSIGNED_OF(BITS) matches = 0;
         NOT_UNROLLED (size_t i = 0; i < GROUP; i++)
-            matches |= KEY_OF(k, x[at + i]) == least;
+            matches |= KEY_OF(k, x[at + i]) == key;
         if (matches) break;
     }
-    while (KEY_OF(k, x[at]) != least)
+    while (at < n && KEY_OF(k, x[at]) != key)
         at++;
-    arg_offer(panel, j, least, tile->index + (int64_t)at * tile->index_step);
+    return at;
+}
+
+static void NAMED(arg_run)(sb_panel *panel, size_t j, ordering k, const T *x, const sb_tile *tile) {
+    enum { MOST = ARG_BLOCK_BYTES / sizeof(T) };
+    KEY least = GREATEST;
+    size_t at = 0, last = 0, n = tile->length, row = tile->row ? tile->row : n;
+    for (size_t i = 0; i < n; i += MOST) {
+        KEY key = LEAST_KEY(k, x + i, NULL, min_size(MOST, n - i));
+        if (key <= least) last = i;
+        if (key < least) least = key, at = i;
+    }
+    if (least > panel->arg.key[j]) return;
+    /* Any row may have the lowest index, until one matches at its start. */
+    for (size_t end = min_size(last + MOST, n); at < end;) {
+        if ((at = NAMED(arg_find)(k, x, at, end, least)) == end) break;
+        size_t r = row == n ? 0 : at / row, i = at - r * row;
+        arg_offer(panel, j, least,
+                  tile->index + (int64_t)r * tile->row_index + (int64_t)i * tile->index_step);
+        if (i == 0) break;
+        at = (r + 1) * row;
+    }
+}
+
+INLINE void NAMED(arg_take)(KEY *key, KEY *at, KEY candidate, size_t i) {
+    KEY better = (KEY) - (candidate < *key);
+    *at = (KEY)(((KEY)i & better) | (*at & ~better));
+    *key = (KEY)((candidate & better) | (*key & ~better));
+}
+
+/* The first `count` short rows, a lane each. */
+static void NAMED(arg_in_lanes)(sb_panel *panel, ordering k, sb_tile tile, size_t count) {
+    enum { WIDE = VECTOR_BYTES / sizeof(T), BATCH = BATCH_BYTES / sizeof(T) };
+    for (size_t j = 0; j < count; j += WIDE) {
+        const T *rows = (const T *)tile.x + (ptrdiff_t)j * tile.stride;
+        KEY key[WIDE], at[WIDE];
+        prefetch_rows(rows, WIDE, tile.stride * (ptrdiff_t)sizeof(T));
+        VECTOR_LOOP (size_t w = 0; w < WIDE; w++)
+            key[w] = GREATEST, at[w] = 0;
+        for (size_t i = 0; i < tile.length; i += BATCH) {
+            vu terms[4];
+            size_t first = min_size(i, tile.length - BATCH);
+            rows_load_batch(terms, rows + first, tile.stride, sizeof(T));
+            UNROLLED (size_t c = 0; c < BATCH; c++) {
+                T x[WIDE];
+                vu_store(x, terms[c % 4]);
+                VECTOR_LOOP (size_t w = 0; w < WIDE; w++)
+                    NAMED(arg_take)(&key[w], &at[w], KEY_OF(k, x[w]), first + c);
+            }
+        }
+        VECTOR_LOOP (size_t w = 0; w < WIDE; w++)
+            arg_offer(panel, j + w, key[w], tile.index + at[w] * tile.index_step);
+    }
 }
 
 /* Terms `from` to `to` - 1 of many columns. */
@@ -130,20 +178,17 @@ static void NAMED(arg_across)(sb_panel *panel, ordering k, sb_tile tile, size_t 
         key[j] = GREATEST, row[j] = 0;
     for (size_t i = from; i < to; i++) {
         const T *x = (const T *)tile.x + (ptrdiff_t)i * tile.step;
-        for (size_t j = 0; j < tile.count; j++) {
-            KEY candidate = KEY_OF(k, x[j]), better = (KEY) - (candidate < key[j]);
-            row[j] = (KEY)(((KEY)(i - from) & better) | (row[j] & ~better));
-            key[j] = (KEY)((candidate & better) | (key[j] & ~better));
-        }
+        for (size_t j = 0; j < tile.count; j++)
+            NAMED(arg_take)(&key[j], &row[j], KEY_OF(k, x[j]), i - from);
     }
     for (size_t j = 0; j < tile.count; j++) {
         arg_offer(panel, j, key[j], tile.index + ((int64_t)from + row[j]) * tile.index_step);
     }
 }
 
-static void NAMED(arg_one_by_one)(sb_panel *panel, ordering k, sb_tile tile, size_t from,
-                                  size_t to) {
-    for (size_t j = 0; j < tile.count; j++) {
+static void NAMED(arg_one_by_one)(sb_panel *panel, ordering k, sb_tile tile, size_t first,
+                                  size_t from, size_t to) {
+    for (size_t j = first; j < tile.count; j++) {
         const T *x = (const T *)tile.x + (ptrdiff_t)j * tile.stride;
         KEY least = GREATEST;
         size_t at = from;
@@ -158,16 +203,19 @@ static void NAMED(arg_one_by_one)(sb_panel *panel, ordering k, sb_tile tile, siz
 
 static void NAMED(arg_add)(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
     ordering k = ordering_for(job);
-    if (tile->step == 1 && tile->length > ARG_BAND) {
+    if (tile->row || (tile->step == 1 && tile->length > ARG_BAND)) {
         for (size_t j = 0; j < tile->count; j++) {
             NAMED(arg_run)(panel, j, k, (const T *)tile->x + (ptrdiff_t)j * tile->stride, tile);
         }
         return;
     }
-    bool across = tile->stride == 1 && tile->count >= FOLD_MANY_COLUMNS;
+    size_t done = rows_in_lanes(tile, sizeof(T));
+    NAMED(arg_in_lanes)(panel, k, *tile, done);
+    bool across = done == 0 && tile->stride == 1 && tile->count >= FOLD_MANY_COLUMNS;
     for (size_t from = 0; from < tile->length; from += ARG_BAND) {
         size_t to = min_size(from + ARG_BAND, tile->length);
-        (across ? NAMED(arg_across) : NAMED(arg_one_by_one))(panel, k, *tile, from, to);
+        across ? NAMED(arg_across)(panel, k, *tile, from, to)
+               : NAMED(arg_one_by_one)(panel, k, *tile, done, from, to);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef SB_CPU_KERNELS_FOLD_H
 #define SB_CPU_KERNELS_FOLD_H
 
-#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/rows.h"
 #include "cpu/pack.h"
 
 enum { FOLD_BAND = 64, FOLD_LONG_ROW = 32, FOLD_MANY_COLUMNS = 16 };

@@ -13,6 +13,8 @@
  *
  *   PART, PART_TERMS a narrower type in which that many terms can be combined
  *   SETTLED(a)       true once no more terms can change a result
+ *   STATE_AT         where in the panel its results start, if it shares one
+ *   IDEMPOTENT       1 if taking a term twice changes nothing
  *   RUN              a faster function with the signature of FOLD_run
  *
  * It undefines all but T. */
@@ -20,6 +22,12 @@
 #ifndef PART
 #define PART ACC
 #define PART_TERMS 1024
+#endif
+#ifndef STATE_AT
+#define STATE_AT 0
+#endif
+#ifndef IDEMPOTENT
+#define IDEMPOTENT 0
 #endif
 #ifndef PAIRS
 #define PAIRS 0
@@ -32,7 +40,7 @@
 #endif
 #define AT(i) TERM(k, x[i], (PAIRS ? y : x)[i])
 #define AFTER(p, i) (PAIRS ? (const T *)(p) + (i) : NULL)
-#define STATE(panel) ((ACC *)PANEL_ARRAY(panel, ACC))
+#define STATE(panel) ((ACC *)PANEL_ARRAY(panel, ACC) + STATE_AT)
 
 __attribute__((unused)) static ACC PASTE(FOLD, run)(PARAMS k, const T *x, const T *y, size_t n) {
     /* Four vectors of running results hide the latency of COMBINE. */
@@ -105,6 +113,31 @@ static NOINLINE void PASTE(FOLD, by_fours)(ACC *restrict acc, PARAMS k, sb_tile 
     }
 }
 
+/* The first `count` short rows, a lane each. */
+INLINE void PASTE(FOLD, in_lanes)(ACC *restrict acc, PARAMS k, sb_tile tile, size_t count) {
+    enum { WIDE = VECTOR_BYTES / sizeof(T), BATCH = BATCH_BYTES / sizeof(T) };
+    (void)k;
+    for (size_t j = 0; j < count; j += WIDE) {
+        const T *rows = (const T *)tile.x + (ptrdiff_t)j * tile.stride;
+        prefetch_rows(rows, WIDE, tile.stride * (ptrdiff_t)sizeof(T));
+        ACC a[WIDE];
+        memcpy(a, acc + j, sizeof a);
+        for (size_t i = 0; i < tile.length; i += BATCH) {
+            vu terms[4];
+            rows_load_batch(terms, rows + min_size(i, tile.length - BATCH), tile.stride, sizeof(T));
+            UNROLLED (size_t c = 0; c < BATCH; c++) {
+                T x[WIDE];
+                vu_store(x, terms[c % 4]);
+                VECTOR_LOOP (size_t w = 0; w < WIDE; w++) {
+                    ACC term = (ACC)TERM(k, x[w], 0);
+                    a[w] = (ACC)COMBINE(a[w], term);
+                }
+            }
+        }
+        memcpy(acc + j, a, sizeof a);
+    }
+}
+
 static void PASTE(FOLD, start)(sb_panel *panel, const sb_job *job, size_t count) {
     (void)job;
     for (size_t j = 0; j < count; j += 4) {
@@ -127,7 +160,13 @@ static void PASTE(FOLD, add)(sb_panel *panel, const sb_job *job, const sb_tile *
     } else if (tile->stride == 1 && tile->count >= FOLD_MANY_COLUMNS) {
         PASTE(FOLD, across)(acc, k, tile->x, tile->y, tile->count, tile->length, tile->step);
     } else {
-        PASTE(FOLD, by_fours)(acc, k, *tile);
+        sb_tile rest = *tile;
+        size_t done = IDEMPOTENT ? rows_in_lanes(tile, sizeof(T)) : 0;
+        PASTE(FOLD, in_lanes)(acc, k, rest, done);
+        rest.count -= done;
+        if (rest.count == 0) return;
+        rest.x = (const T *)rest.x + (ptrdiff_t)done * rest.stride;
+        PASTE(FOLD, by_fours)(acc + done, k, rest);
     }
 }
 
@@ -158,6 +197,7 @@ static const sb_reducer FOLD = {
 #undef AT
 #undef AFTER
 #undef STATE
+#undef STATE_AT
 #undef FOLD
 #undef ACC
 #undef IDENTITY
@@ -166,6 +206,7 @@ static const sb_reducer FOLD = {
 #undef PARAMS_OF
 #undef TERM
 #undef PAIRS
+#undef IDEMPOTENT
 #undef INITIAL
 #undef RESULT
 #undef PART

@@ -5,7 +5,7 @@
 
 #include "arith/presum.h"
 #include "arith/short_dot.h"
-#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/rows.h"
 
 enum { LONGEST_LANE_ROW = 64 }; /* longer rows are better summed one at a time */
 
@@ -53,37 +53,31 @@ INLINE vu group_load(const group *g, const void *p, bool f32, group_layout layou
     return f32 ? (vu)narrow : vd_bits(wide);
 }
 
-/* The same for four floats, or two doubles, of each row. */
-INLINE void group_load_batch(vu terms[4], const group *g, const void *base, size_t i, bool f32) {
-    if (f32) {
-        vf quad[4];
-        vf_load_quads(quad, (const float *)base + i, g->stride);
-        UNROLLED (int c = 0; c < 4; c++)
-            terms[c] = (vu)quad[c];
-    } else {
-        vd pair[2];
-        vd_load_pairs(pair, (const double *)base + i, g->stride);
-        UNROLLED (int c = 0; c < 2; c++)
-            terms[c] = vd_bits(pair[c]);
-    }
-}
-
 typedef struct {
     presum64 wide;
     presum32 narrow;
-    short_dot dot[2];
+    short_dot dot;
+    vd rough[2]; /* of a dot of floats: plain sums of its exact products, */
+    vf size;     /* and of their sizes */
 } group_state;
 
 INLINE void group_add(group_state *s, vu x, vu y, bool dot, bool f32) {
     if (!dot && f32) s->narrow = presum32_add(s->narrow, (vf)x);
     if (!dot && !f32) s->wide = presum64_add(s->wide, vd_from_bits(x));
     if (dot && !f32)
-        s->dot[0] =
-            short_dot_merge(s->dot[0], short_dot_of(vd_from_bits(x), vd_from_bits(y), false));
+        s->dot = short_dot_merge(s->dot, short_dot_of(vd_from_bits(x), vd_from_bits(y), false));
     if (dot && f32) {
-        s->dot[0] = short_dot_merge(s->dot[0], short_dot_of(vf_low((vf)x), vf_low((vf)y), true));
-        s->dot[1] = short_dot_merge(s->dot[1], short_dot_of(vf_high((vf)x), vf_high((vf)y), true));
+        s->rough[0] = vd_mul_add(vf_low((vf)x), vf_low((vf)y), s->rough[0]);
+        s->rough[1] = vd_mul_add(vf_high((vf)x), vf_high((vf)y), s->rough[1]);
+        s->size += vf_abs((vf)x * (vf)y);
     }
+}
+
+/* Each of n additions loses at most 2^-53 of the sum of the sizes. A factor of 2 covers the
+ * rounding of that sum in floats, and the limit of 2^-100 its underflow. */
+INLINE bool rough_estimate(vd total, vd size, size_t n, estimate *sum) {
+    *sum = (estimate){total, vd_set(0), size * ((double)n * 0x1p-52)};
+    return !vu_any(~(MASK(size > 0x1p-100) & vd_is_finite(size)));
 }
 
 INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout, estimate sum[2]) {
@@ -91,8 +85,8 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
     size_t i = 0, batch = f32 ? 4 : 2;
     for (; layout == ROWS && i + batch <= g->length; i += batch) {
         vu x[4] = {0}, y[4] = {0};
-        group_load_batch(x, g, g->x, i, f32);
-        if (dot) group_load_batch(y, g, g->y, i, f32);
+        rows_load_batch(x, float_at(g->x, f32, (ptrdiff_t)i), g->stride, f32 ? 4 : 8);
+        if (dot) rows_load_batch(y, float_at(g->y, f32, (ptrdiff_t)i), g->stride, f32 ? 4 : 8);
         UNROLLED (size_t c = 0; c < batch; c++)
             group_add(&s, x[c], y[c], dot, f32);
     }
@@ -103,9 +97,10 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
         group_add(&s, x, dot ? group_load(g, (const char *)g->y + at, f32, layout, 1) : x, dot,
                   f32);
     }
+    if (dot && !f32) return short_dot_estimate(s.dot, g->length, &sum[0]);
     if (dot) {
-        return short_dot_estimate(s.dot[0], g->length, &sum[0]) &&
-               (!f32 || short_dot_estimate(s.dot[1], g->length, &sum[1]));
+        return rough_estimate(s.rough[0], vf_low(s.size), g->length, &sum[0]) &&
+               rough_estimate(s.rough[1], vf_high(s.size), g->length, &sum[1]);
     }
     vd zero = vd_set(0);
     sum[0] =
@@ -115,7 +110,8 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
     return f32 ? presum32_is_exact(s.narrow, growth) : presum64_is_exact(s.wide, growth);
 }
 
-/* Sets one estimate for doubles and two for floats. Those of sums are exact. */
+/* Sets one estimate for doubles and two for floats. Those of sums are exact, and those of dots of
+ * floats good enough only for a float. */
 INLINE bool group_sum(const group *g, bool dot, bool f32, bool columns, estimate sum[2]) {
     bool full = g->count == group_width(f32);
     if (columns)

@@ -7,12 +7,14 @@
 #include "lanes/lanes.h"
 
 extern const sb_reducer ISA(sb_short_sum), ISA(sb_sum_estimate), ISA(sb_product_estimate);
+extern const sb_reducer ISA(sb_careful_sum), ISA(sb_integer_total);
 extern const sb_reducer ISA(sb_short_moments), ISA(sb_rough_moments), ISA(sb_moments_estimate);
 extern const sb_reducer *const ISA(sb_wrapped_sum)[], *const ISA(sb_wrapped_dot)[];
 extern const sb_reducer *const ISA(sb_wrapped_product)[];
 extern const sb_reducer *const ISA(sb_bit_or)[], *const ISA(sb_bit_xor)[], *const ISA(sb_test)[];
 extern const sb_reducer *const ISA(sb_minimum)[], *const ISA(sb_argmin)[];
 sb_ulp_kernel ISA(sb_ordinary_ulps);
+sb_segment_adder ISA(sb_sum_segments);
 sb_power_adder ISA(sb_add_integer_powers);
 extern const sb_bit_kernels ISA(sb_bit_kernels);
 extern const sb_mask_kernels ISA(sb_mask_kernels);

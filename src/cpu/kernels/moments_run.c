@@ -6,9 +6,9 @@
 enum {
     CHAINS = 4,
     STRIDE = CHAINS * LANES,
-    LONG_BLOCK = 4 * BLOCK, /* hides the wait between one block and the next */
-    SAMPLE = 16,            /* terms that stand for the block before the first */
-    HEADROOM = 4            /* how much further than those a block may reach */
+    LONG_BLOCK = 4 * SUM_BLOCK, /* hides the wait between one block and the next */
+    SAMPLE = 16,                /* terms that stand for the block before the first */
+    HEADROOM = 4                /* how much further than those a block may reach */
 };
 
 typedef struct {
@@ -142,7 +142,7 @@ void ISA(sb_moments_add_run)(moments *m, const void *x, size_t length, moments_w
     for (size_t i = 0, n; i < length; i += n) {
         const void *block = float_at(x, way.f32, (ptrdiff_t)i);
         n = block_length(block, length - i, way.f32, false);
-        if (!widened) n = min_size(length - i, n + LONG_BLOCK - BLOCK);
+        if (!widened) n = min_size(length - i, n + LONG_BLOCK - SUM_BLOCK);
         if (widened) block = ISA(sb_block_stage)(room, block, NULL, n, true, false).x;
         while (!try_block(m, block, n, &guess, way))
             continue;

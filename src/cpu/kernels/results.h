@@ -1,7 +1,8 @@
-/* Storing a vector of results. */
+/* Rounding and storing a vector of results. */
 #ifndef SB_CPU_KERNELS_RESULTS_H
 #define SB_CPU_KERNELS_RESULTS_H
 
+#include "arith/estimate.h"
 #include "cpu/kernels/kernels.h"
 
 /* Stores results j onwards of `count`, as floats or doubles. */
@@ -19,6 +20,45 @@ INLINE void results_store(void *out, size_t j, size_t count, vd value, bool to_f
     UNROLLED (size_t k = 0; k + 1 < LANES; k++) {
         if (j + k < count) memcpy((char *)out + (j + k) * size, (char *)&results + k * size, size);
     }
+}
+
+/* For a mean of results j onwards. One that a mask has emptied will be overwritten. */
+INLINE vd divisors(const sb_job *job, const double *present, size_t j) {
+    if (!present) return vd_set((double)job->length);
+    return vd_select(MASK(vd_load(present + j) == 0), vd_set(1), vd_load(present + j));
+}
+
+/* Rounds and stores the sums, or their means, as results j onwards of `count`. Returns the lanes
+ * that are decided.
+ *
+ * A sum that is a double needs only dividing. That is right for a float too: with n < 2^28, n times
+ * a tie between floats is a double, so any other double's quotient is over half an ulp from it. */
+INLINE vu results_conclude(estimate sum, const sb_job *job, const double *present, void *out,
+                           size_t j, size_t count) {
+    const bool to_float = job->result == SB_F32;
+    vu decided;
+    if (job->op == SB_MEAN) {
+        vd n = divisors(job, present, j);
+        sum = estimate_normalise(sum);
+        if (job->length < 1 << 28 && !vu_any(MASK(sum.lo != 0) | vd_bits(sum.error))) {
+            results_store(out, j, count, sum.hi / n, to_float);
+            return vd_is_finite(sum.hi);
+        }
+        sum = estimate_divide(sum, n);
+    }
+    if (to_float) {
+        /* Plain doubles nearly always decide a float; the last term pays for their rounding. */
+        vd margin = 4 * (sum.error + vd_abs(sum.lo)) + 0x1p-51 * vd_abs(sum.hi);
+        decided = MASK(vd_bits(round_to_float(sum.hi - margin)) ==
+                       vd_bits(round_to_float(sum.hi + margin))) &
+                  vd_is_finite(margin);
+        results_store(out, j, count,
+                      LIKELY(!vu_any(~decided)) ? sum.hi : estimate_round(sum, true, &decided),
+                      true);
+    } else {
+        results_store(out, j, count, estimate_round(sum, false, &decided), false);
+    }
+    return decided;
 }
 
 /* Appends the results from j on that are not `decided` to a list of `left`; returns its length. */

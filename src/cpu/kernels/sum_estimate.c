@@ -142,9 +142,11 @@ static NOINLINE void any_terms(sb_panel *panel, const sb_job *job, const sb_tile
 }
 
 /* Adds `terms` terms, which sum to `part`, to the LANES results from `first` on. */
-INLINE void add_part(sb_panel *panel, size_t first, estimate part, bool only_hi, size_t terms) {
+INLINE void add_part(sb_panel *panel, size_t first, estimate part, bool only_hi, bool dot,
+                     size_t terms) {
     state s = state_load(panel, first);
     s.sum = only_hi ? estimate_add(s.sum, part.hi) : estimate_merge(s.sum, part);
+    if (only_hi && dot) s.sum.error += part.error;
     vd_store(panel->sum.hi + first, s.sum.hi);
     vd_store(panel->sum.lo + first, s.sum.lo);
     vd_store(panel->sum.error + first, s.sum.error);
@@ -162,7 +164,7 @@ typedef struct {
  * more to update, prefetch into another set. */
 INLINE band band_for(const sb_tile *t, bool dot, bool f32) {
     const size_t size = f32 ? 4 : 8, usual = band_height(t, size);
-    if (dot) return (band){usual, 0};
+    if (dot && !f32) return (band){usual, 0};
     const bool one_set = (size_t)t->step * size % 4096 == 0;
     if (one_set && !f32 && usual == 8) return (band){4, 0};
     return (band){max_size(usual, 16), one_set ? 5 * CACHE_LINE : 0};
@@ -173,7 +175,7 @@ INLINE void add_lanes(sb_panel *panel, const sb_job *job, const sb_tile *tile, b
     const sb_tile t = *tile;
     const band b = columns ? band_for(&t, dot, f32) : (band){t.length, 0};
     /* Short dots get here when a bound could not decide them, and must track what they lose. */
-    bool try_group = !dot || job->length > SHORT_RUN;
+    bool try_group = !dot || (job->length > SHORT_RUN && (!f32 || job->result == SB_F32));
     for (size_t from = 0; from < t.length; from += b.height) {
         size_t to = min_size(from + b.height, t.length);
         for (size_t first = 0; first < t.count; first += group_width(f32)) {
@@ -181,8 +183,8 @@ INLINE void add_lanes(sb_panel *panel, const sb_job *job, const sb_tile *tile, b
             g.ahead += b.skew;
             estimate sum[2];
             if (LIKELY(try_group && group_sum(&g, dot, f32, columns, sum))) {
-                add_part(panel, first, sum[0], f32 && !dot, g.length);
-                if (f32) add_part(panel, first + LANES, sum[1], !dot, g.length);
+                add_part(panel, first, sum[0], f32, dot, g.length);
+                if (f32) add_part(panel, first + LANES, sum[1], true, dot, g.length);
                 continue;
             }
             for (size_t j = first; j < first + g.count; j += LANES)

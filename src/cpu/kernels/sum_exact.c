@@ -3,9 +3,11 @@
 
 #include "cpu/kernels/bins.h"
 #include "cpu/kernels/blocks.h"
+#include "cpu/kernels/triple.h"
 
 enum {
     WORTH_BINS = 512, /* fewer terms than this do not repay clearing and emptying the bins */
+    MOST_TRIPLES = 2, /* nor do this many blocks, if triples can take them */
     LONGEST_PAUSE = 63
 };
 
@@ -43,6 +45,23 @@ static bool add_narrow_dot(adder *a, staged block, size_t n) {
     return true;
 }
 
+/* A few terms far from the rest still fit in three doubles a lane. With vectors that is quicker
+ * than opening the bins for one block. */
+static NOINLINE bool add_in_triples(sb_acc *acc, staged block, size_t n) {
+    enum { STRETCH = 16 * LANES };
+    triple s = triple_empty();
+    for (size_t i = 0; i < n; i += STRETCH) {
+        triple_add_run(&s, block.x, block.y, i, min_size(i + STRETCH, n), vd_set(1), false, false);
+        if (vu_any(vd_bits(s.error))) return false;
+    }
+    acc->count += block.terms;
+    for (int k = 0; k < 3; k++) {
+        for (int lane = 0; lane < LANES; lane++)
+            digits_deposit_f64(acc, LANE(s.level[k], lane));
+    }
+    return true;
+}
+
 static void add_one_by_one(sb_acc *acc, staged block, size_t n) {
     for (size_t i = 0; i < n; i++) {
         number x = number_of(SB_F64, f64_bits(block.x[i]));
@@ -51,6 +70,13 @@ static void add_one_by_one(sb_acc *acc, staged block, size_t n) {
     }
     acc->count -= n - block.terms;
     acc->minus_zeros -= n - block.terms;
+}
+
+/* Whether the block has terms that are not finite, beside which the others do not matter. */
+static bool add_specials(sb_acc *acc, staged block, size_t n) {
+    double special = ISA(sb_block_specials)(block.x, block.y, n);
+    acc->specials |= special_flag(number_of(SB_F64, f64_bits(special)));
+    return special != 0;
 }
 
 /* The bins are used only after a term that is not -0, so they need not count those. */
@@ -64,9 +90,7 @@ static void add_wide(adder *a, staged block, size_t n) {
     a->acc->count += block.terms;
     bool finite = block.y ? bins_add_products(&a->bins, block.x, block.y, n)
                           : bins_add(&a->bins, a->acc, block.x, n);
-    if (finite) return;
-    double special = ISA(sb_block_specials)(block.x, block.y, n);
-    a->acc->specials |= special_flag(number_of(SB_F64, f64_bits(special)));
+    if (!finite) add_specials(a->acc, block, n);
 }
 
 static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length, bool f32,
@@ -78,7 +102,7 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
     a.pause = a.next_pause = 0;
     a.bins_open = false;
     a.unswept = 0;
-    for (size_t i = 0, n; i < length; i += n) {
+    for (size_t i = 0, triples = 0, n; i < length; i += n) {
         const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = partner_at(y, f32, (ptrdiff_t)i);
         n = block_length(xi, length - i, f32, skip_nan);
         piece p;
@@ -93,6 +117,11 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
             add_wide(&a, block, n);
         } else if ((block.y ? add_narrow_dot : add_narrow_sum)(&a, block, n)) {
             a.next_pause = 0;
+        } else if (add_specials(acc, block, n)) {
+            acc->count += block.terms;
+        } else if (LANES > 1 && !a.bins_open && triples < MOST_TRIPLES &&
+                   add_in_triples(acc, block, n)) {
+            triples++;
         } else if (length - i < WORTH_BINS && !a.bins_open) {
             add_one_by_one(acc, block, n);
         } else {

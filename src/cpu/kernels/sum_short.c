@@ -4,25 +4,6 @@
 #include "cpu/kernels/groups.h"
 #include "cpu/kernels/results.h"
 
-/* For a mean of results j onwards. One that a mask has emptied will be overwritten. */
-INLINE vd divisors(const sb_job *job, const double *present, size_t j) {
-    if (!present) return vd_set((double)job->length);
-    return vd_select(MASK(vd_load(present + j) == 0), vd_set(1), vd_load(present + j));
-}
-
-/* Rounds and stores results j onwards of `count`. */
-INLINE vu conclude(estimate sum, const sb_job *job, const double *present, void *out, size_t j,
-                   size_t count) {
-    vu decided;
-    if (job->op == SB_MEAN) sum = estimate_divide(sum, divisors(job, present, j));
-    if (job->result == SB_F32) {
-        results_store(out, j, count, estimate_round(sum, true, &decided), true);
-    } else {
-        results_store(out, j, count, estimate_round(sum, false, &decided), false);
-    }
-    return decided;
-}
-
 INLINE bool run_dot(const void *x, const void *y, size_t n, bool f32, estimate *sum) {
     short_dot s = short_dot_of(run_load(x, f32, 0, n, 0), run_load(y, f32, 0, n, 0), f32);
     for (size_t i = LANES; i < n; i += LANES) {
@@ -34,22 +15,32 @@ INLINE bool run_dot(const void *x, const void *y, size_t n, bool f32, estimate *
     return short_dot_estimate(s, n, sum);
 }
 
+static bool one_block(const sb_job *job, const void *x, const void *y, piece *sum) {
+    const size_t n = job->length;
+    if (job->input == SB_F32) return ISA(sb_block_rough_f32)(x, y, n, sum);
+    split_scale scale = {0};
+    return y ? ISA(sb_block_dot)(x, y, n, &scale, sum)
+             : ISA(sb_block_sum)(x, n, false, &scale, sum);
+}
+
 /* One result from one run; false if it is undecided. */
 static bool one_run(const sb_job *job, const void *x, const void *y, const double *present,
                     void *out) {
     bool f32 = job->input == SB_F32;
     estimate sum;
-    if (y) {
+    if (y && job->length <= SHORT_RUN) {
         if (!(f32 ? run_dot(x, y, job->length, true, &sum)
                   : run_dot(x, y, job->length, false, &sum)))
             return false;
     } else {
         piece p;
-        if (!(f32 ? block_presum_f32(x, job->length, &p) : block_presum_f64(x, job->length, &p)))
+        if (!(job->length > SHORT_RUN ? one_block(job, x, y, &p)
+              : f32                   ? block_presum_f32(x, job->length, &p)
+                                      : block_presum_f64(x, job->length, &p)))
             return false;
-        sum = (estimate){vd_set(p.hi), vd_set(p.lo), vd_set(0)};
+        sum = (estimate){vd_set(p.hi), vd_set(p.lo), vd_set(p.error)};
     }
-    return LANE(conclude(sum, job, present, out, 0, 1), 0) != 0;
+    return LANE(results_conclude(sum, job, present, out, 0, 1), 0) != 0;
 }
 
 /* The first `count` results, a lane each. */
@@ -69,9 +60,9 @@ INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint1
         }
         UNROLLED (size_t half = 0; half <= f32; half++) {
             size_t j = first + half * LANES;
-            left = results_list(undecided, left, j, count,
-                                done ? conclude(sum[half], &job, tile.present, out, j, count)
-                                     : vu_set(0));
+            left = results_list(
+                undecided, left, j, count,
+                done ? results_conclude(sum[half], &job, tile.present, out, j, count) : vu_set(0));
         }
     }
     return left;

@@ -1,0 +1,96 @@
+/* Sums, means and dots of few terms in three doubles, which decide the zeros and ties that two
+ * cannot, at a fraction of the cost of an accumulator each. */
+#include "cpu/kernels/groups.h"
+#include "cpu/kernels/results.h"
+#include "cpu/kernels/triple.h"
+
+/* Where every product is below TINY, both factors are multiplied by SCALE. That overflows only
+ * beside a zero, and takes the least product, 2^-2148, above TINY_PRODUCT. */
+#define TINY 0x1p-880
+#define SCALE 0x1p600
+#define SCALED_LEAST_NORMAL 0x1p178
+
+/* Fewer results than this leave too many lanes idle, and are taken one at a time. */
+enum { FEWEST_RESULTS = (LANES + 1) / 2, LONGEST_LONE_COLUMN = 16 };
+
+/* Result j, in every lane. */
+INLINE triple along_run(const sb_tile *t, size_t j, vd scale, bool f32, bool skip_nan) {
+    const void *x = float_at(t->x, f32, (ptrdiff_t)j * t->stride);
+    const void *y = partner_at(t->y, f32, (ptrdiff_t)j * t->stride);
+    triple s = triple_empty();
+    triple_add_run(&s, x, y, 0, t->length, scale, f32, skip_nan);
+    EACH_SWAP (d) {
+        const triple other = s;
+        s.error += vd_swap(other.error, d);
+        UNROLLED (int k = 0; k < 3; k++)
+            s.error += vd_abs(levels_add(s.level, k, 3, vd_swap(other.level[k], d)));
+        s.greatest = vd_max(s.greatest, vd_swap(s.greatest, d));
+        s.count += vd_swap(s.count, d);
+    }
+    return s;
+}
+
+/* Results j onwards, a lane each. */
+INLINE triple across_results(const sb_tile *t, size_t j, vd scale, bool f32, bool skip_nan) {
+    triple s = triple_empty();
+    for (size_t i = 0; i < t->length; i++) {
+        triple_add(&s, tile_load(t, t->x, f32, j, i),
+                   t->y ? tile_load(t, t->y, f32, j, i) : vd_set(1), scale, t->y, skip_nan);
+    }
+    return s;
+}
+
+/* Normalised. The first level is -0 only if every term was. */
+INLINE estimate estimate_of(triple s, const sb_job *job) {
+    estimate sum = estimate_add(
+        estimate_add((estimate){s.level[0], vd_set(0), s.error}, s.level[1]), s.level[2]);
+    sum.hi = vd_select(MASK(vd_bits(s.level[0]) == F64_SIGN), s.level[0], sum.hi);
+    vd terms = s.count + (double)job->length;
+    sum.hi = vd_select(MASK(terms == 0), vd_set(0), sum.hi);
+    if (job->op == SB_MEAN) sum = estimate_divide(sum, terms);
+    return estimate_normalise(sum);
+}
+
+/* A sum that will be subnormal is moved into the binade above, which has the same ulp. If it then
+ * rounds to zero, its sign must be certain. */
+INLINE vd round_scaled(estimate sum, vu scaled, vu *decided) {
+    vu sign = vd_bits(sum.hi) & F64_SIGN;
+    vu subnormal = scaled & MASK(vd_abs(sum.hi) < SCALED_LEAST_NORMAL);
+    vd shift = vd_from_bits(sign | (subnormal & f64_bits(SCALED_LEAST_NORMAL)));
+    vd value = estimate_round(estimate_add(sum, shift), false, decided) - shift;
+    *decided &= MASK(vd_abs(sum.hi) >= 8 * sum.error);
+    vd inverse = vd_select(scaled, vd_set(1 / SCALE), vd_set(1));
+    return vd_from_bits(vd_bits(value * inverse * inverse) | sign);
+}
+
+static vd solve(const sb_job *job, const sb_tile *tile, size_t j, bool alone, vu *decided) {
+    const sb_tile t = *tile;
+    const bool f32 = job->input == SB_F32, to_float = job->result == SB_F32;
+    for (vu scaled = vu_set(0);;) {
+        vd scale = vd_select(scaled, vd_set(SCALE), vd_set(1));
+        triple s = alone ? along_run(&t, j, scale, f32, job->skip_nan)
+                         : across_results(&t, j, scale, f32, job->skip_nan);
+        estimate sum = estimate_of(s, job);
+        if (vu_any(scaled)) return round_scaled(sum, scaled, decided);
+        vd value = estimate_round(sum, to_float, decided);
+        scaled = MASK(s.greatest < TINY) & ~*decided;
+        if (to_float || !vu_any(scaled)) return value;
+    }
+}
+
+static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
+    size_t left = 0;
+    for (size_t j = 0, end; j < tile->count; j = end) {
+        bool few = tile->count - j < FEWEST_RESULTS;
+        bool alone = tile->step == 1 && (few || tile->length > LONGEST_LANE_ROW);
+        end = min_size(j + (alone ? 1 : LANES), tile->count);
+        vu decided = vu_set(0);
+        if (alone || !few || tile->length <= LONGEST_LONE_COLUMN)
+            results_store(out, j, end, solve(job, tile, j, alone, &decided), job->result == SB_F32);
+        left = results_list(undecided, left, j, end, decided);
+    }
+    return left;
+}
+
+const sb_reducer ISA(sb_careful_sum) = {
+    .width = LANES_WIDTH, .takes_columns = true, .at_once = at_once};

@@ -1,0 +1,59 @@
+/* Most calls are on a vector in host memory, and planning would dwarf a short one. These recognise
+ * views that plainly pass every check of view.h; any other goes the general way, which says what is
+ * wrong with it. */
+#ifndef SB_OPS_RUN_H
+#define SB_OPS_RUN_H
+
+#include "cpu/pack.h"
+#include "samebits/view.h"
+
+enum { LONGEST_COPIED_RUN = 128, RUN_LIMIT = 1 << 20 /* on a length or a stride */ };
+
+/* The elements of a view, in the order of memory. */
+typedef struct {
+    size_t n, step;
+    bool transposed;
+} view_run;
+
+INLINE bool is_plain_host_view(const sb_view *view) {
+    return view && view->data && !view->array && !view->byte_swapped && type_is_valid(view->type);
+}
+
+INLINE bool is_host_scalar(const sb_view *view) {
+    return is_plain_host_view(view) && view->ndim == 0;
+}
+
+/* Whether it is an aligned vector, dense or short, or a dense matrix in either order. */
+INLINE bool view_is_run(const sb_view *view, view_run *run) {
+    if (!is_plain_host_view(view) || (uintptr_t)view->data & (type_size(view->type) - 1))
+        return false;
+    if (view->ndim != 1 && view->ndim != 2) return false;
+    size_t n = view->shape[0], step = (size_t)view->strides[0];
+    if (n - 1 >= RUN_LIMIT || step >= RUN_LIMIT) return false;
+    *run = (view_run){n, step, false};
+    if (view->ndim == 1) return step == 1 || n <= LONGEST_COPIED_RUN;
+    size_t columns = view->shape[1], across = (size_t)view->strides[1];
+    *run = (view_run){n * columns, 1, across != 1};
+    return columns - 1 < RUN_LIMIT && (across == 1 ? step == columns : step == 1 && across == n);
+}
+
+/* Whether `y` lies just as `x` does, which is a run. */
+INLINE bool is_same_run(const sb_view *y, const sb_view *x) {
+    if (!view_is_run(y, &(view_run){0}) || y->type != x->type || y->ndim != x->ndim) return false;
+    int last = x->ndim - 1;
+    return y->shape[0] == x->shape[0] && y->strides[0] == x->strides[0] &&
+           y->shape[last] == x->shape[last] && y->strides[last] == x->strides[last];
+}
+
+/* The elements side by side: where they are, or copied to `room`. NULL for a NULL view. */
+INLINE const void *run_elements(const sb_view *view, view_run run,
+                                uint64_t room[LONGEST_COPIED_RUN]) {
+    if (!view || run.step == 1) return view ? view->data : NULL;
+    const char *from = view->data;
+    WITH_SIZE(size, type_size(view->type),
+              for (size_t i = 0; i < run.n; i++)
+                  memcpy((char *)room + i * size, from + i * run.step * size, size))
+    return room;
+}
+
+#endif
