@@ -65,7 +65,7 @@ export CCACHE_SLOPPINESS = include_file_mtime,include_file_ctime
 CACHED = CMAKE_C_COMPILER_LAUNCHER=$$(command -v ccache)
 
 .PHONY: all install deb dist packages demo build-tests test test-devices test-packages test-variants test-long \
-	exhaustive digests constants proofs bench bench-audit bench-functions bench-kernels bench-python bench-device lint clean
+	exhaustive digests constants proofs bench bench-audit bench-functions bench-kernels bench-python bench-device sweep lint clean
 .NOTPARALLEL:
 
 all:
@@ -184,6 +184,13 @@ bench-device:
 	@$(call configure,build,-DSAMEBITS_BENCH=ON)
 	@$(call compile,build)
 	@build/samebits-bench-device $(BENCH_FLAGS) $(DEVICE)
+
+sweep:
+	@tools/need $(BUILD_PACKAGES) python3-dev python3-numpy python3-matplotlib gfortran mawk pocl-opencl-icd ocl-icd-libopencl1
+	@$(call configure,build,-DSAMEBITS_BENCH=ON -DSAMEBITS_PYTHON_MODULE=ON)
+	@$(call compile,build) --target all samebits-sweep
+	@build/samebits-sweep $(or $(BENCH_FLAGS),--interfaces host view kernel python fortran program device \
+		--sizes 1 10 1000 100000 100000000 --device $(DEVICE) --csv build/sweep.csv --page docs/performance.md)
 
 build/venv/bin/pip:
 	@tools/need python3-venv

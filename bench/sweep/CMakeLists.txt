@@ -8,6 +8,15 @@ target_link_libraries(sweep PRIVATE samebits OpenMP::OpenMP_C m ${plain_librarie
 set_source_files_properties(plain.c PROPERTIES COMPILE_OPTIONS "${native};-ffast-math;-ffp-contract=fast;-fwrapv")
 set_source_files_properties(plain_map.c ../plain_bits.c PROPERTIES COMPILE_OPTIONS "${native};-fno-math-errno")
 
+if(TARGET samebits_fortran)
+  add_library(sweep_fortran OBJECT EXCLUDE_FROM_ALL fortran.F90)
+  # The project's options are for C.
+  set_target_properties(sweep_fortran PROPERTIES COMPILE_OPTIONS "${native}" POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(sweep_fortran PUBLIC samebits::fortran)
+  target_sources(sweep PRIVATE fortran.c)
+  target_link_libraries(sweep PRIVATE sweep_fortran)
+endif()
+
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/samebits-sweep
   CONTENT "#!/bin/sh
 export PYTHONPATH='${PROJECT_BINARY_DIR}/python' OPENBLAS_NUM_THREADS=1 SAMEBITS_THREADS=1 POCL_MAX_PTHREAD_COUNT=1

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 TYPES = "f64 f32 i64 i32 i16 i8 u64 u32 u16 u8".split()
+DEVICE_TYPES = "f64 f32 i32".split()
 SIZES = [1, 10, 10**3, 10**5, 10**8]
 LAYOUTS = "contiguous strided transposed rows columns".split()
 DATA = "ordinary cancelling tied wide-range subnormal nan-laden".split()
@@ -40,8 +41,11 @@ class Operation:
         return self.name not in ("all", "any", "copy")
 
 
-def covers(interface: str, n: int, layout: str, data: str) -> bool:
-    """The rest of the largest size would take hours, to run the same loops again."""
+def covers(cell: "Cell") -> bool:
+    """The rest would take hours: to compile for a device, or to run the same loops again."""
+    interface, n, layout, data = cell.interface, cell.n, cell.layout, cell.data
+    if interface == "device" and cell.type not in DEVICE_TYPES and "bits" not in cell.family:
+        return False
     if n < SIZES[-1]:
         return True
     if layout == "contiguous":
@@ -81,12 +85,3 @@ def save(cells: Iterable[Cell], path: Path) -> None:
         writer = csv.DictWriter(file, [field.name for field in fields(Cell)])
         writer.writeheader()
         writer.writerows(map(asdict, cells))
-
-
-def load(path: Path) -> list[Cell]:
-    with path.open(newline="") as file:
-        rows = list(csv.reader(file))[1:]
-    return [
-        Cell(interface, family, name, type_, int(n), layout, data, float(ns), float(beside))
-        for interface, family, name, type_, n, layout, data, ns, beside in rows
-    ]

@@ -28,6 +28,8 @@ runner *prepare_device(const job *j);
 runner *prepare_round_trip(const job *j);
 runner *prepare_kernel(const job *j);
 
+runner *prepare_fortran(const job *j);
+runner *prepare_intrinsic(const job *j);
 runner *prepare_plain(const job *j);
 
 runner *plain_map(const job *j);

@@ -12,6 +12,7 @@ from pathlib import Path
 import cells
 import interfaces
 import numpy as np
+import report
 from cells import Cell
 from native import Native, Timer
 from operands import Memory, Operands
@@ -67,7 +68,7 @@ def sweep(options: argparse.Namespace, folder: Path) -> Iterator[Cell]:
             usual = Cell(
                 interface, op.family, op.name, type_, n, layout, "ordinary", math.inf, math.inf
             )
-            if not options.only.search(str(usual)) or not cells.covers(interface, n, layout, data):
+            if not options.only.search(str(usual)) or not cells.covers(replace(usual, data=data)):
                 continue
             operands = operands or memory.operands(op, type_, n, layout, data)
             if not (pair := timers(interface, operands)):
@@ -90,7 +91,7 @@ def parse_arguments() -> argparse.Namespace:
         help="a regular expression, sought in names such as 'view sum f64 1000 strided'",
     )
     parser.add_argument(
-        "--interfaces", nargs="+", choices=cells.INTERFACES, default=["host", "view"]
+        "--interfaces", nargs="+", choices=cells.INTERFACES, default=cells.INTERFACES[:2]
     )
     parser.add_argument("--types", nargs="+", choices=cells.TYPES, default=cells.TYPES)
     parser.add_argument(
@@ -99,6 +100,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--device", default="opencl", help="for the interface `device`")
     parser.add_argument("--all", action="store_true", help="list every cell, not just the cliffs")
     parser.add_argument("--csv", type=Path, help="save every cell here")
+    parser.add_argument(
+        "--page", type=Path, help="write tables at the end of this page, and a plot beside it"
+    )
     return parser.parse_args()
 
 
@@ -108,6 +112,8 @@ def main() -> None:
         measured = list(sweep(options, Path(folder)))
     if options.csv:
         cells.save(measured, options.csv)
+    if options.page:
+        report.write(measured, options.page)
     print(f"{'':50} {'ns':>12} {'beside':>12}    over the limit")
     for cell in sorted(measured, key=lambda cell: -cell.excess):
         if options.all or cell.is_cliff:
