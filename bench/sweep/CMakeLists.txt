@@ -20,7 +20,7 @@ endif()
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/samebits-sweep
   CONTENT "#!/bin/sh
 export PYTHONPATH='${PROJECT_BINARY_DIR}/python' OPENBLAS_NUM_THREADS=1 SAMEBITS_THREADS=1 POCL_MAX_PTHREAD_COUNT=1
-exec /usr/bin/python3 -B '${CMAKE_CURRENT_SOURCE_DIR}/main.py' --build '${PROJECT_BINARY_DIR}' \"$@\"
+exec /usr/bin/python3 -B '${CMAKE_CURRENT_SOURCE_DIR}/sweep.py' --build '${PROJECT_BINARY_DIR}' \"$@\"
 " FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 
 add_custom_target(samebits-sweep DEPENDS sweep)
