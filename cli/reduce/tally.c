@@ -79,7 +79,10 @@ void tally_absorb(tally *t, const number *x, uint64_t index) {
     case SB_XOR: *bits ^= x->integer; break;
     case SB_ALL: *bits &= x->real != 0; break;
     case SB_ANY: *bits |= x->real != 0; break;
-    default: compete(t, *x, index); break;
+    case SB_MIN:
+    case SB_MAX:
+    case SB_ARGMIN:
+    case SB_ARGMAX: compete(t, *x, index); break;
     }
 }
 

@@ -65,7 +65,7 @@ static number extreme_of_nothing(const tally *t) {
 number tally_result(const tally *t) {
     const reduction *how = t->how;
     bool exact_integer = how->keep_integers && !t->has_reals;
-    number value;
+    number value = t->best.value;
     switch (how->family) {
     case SB_FAMILY_TOTAL:
     case SB_FAMILY_MEAN: return total(t, exact_integer);
@@ -73,9 +73,9 @@ number tally_result(const tally *t) {
     case SB_FAMILY_INDEX: return index_of_best(t);
     case SB_FAMILY_EXTREME:
         if (!t->best.found) return extreme_of_nothing(t);
-        value = t->best.value;
         break;
-    default: value = number_from_integer(t->best.value.integer); break;
+    case SB_FAMILY_BITWISE:
+    case SB_FAMILY_LOGICAL: value = number_from_integer(t->best.value.integer); break;
     }
     return exact_integer ? value : number_convert(value, how->result);
 }
