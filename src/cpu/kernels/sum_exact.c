@@ -6,8 +6,9 @@
 #include "cpu/kernels/triple.h"
 
 enum {
-    WORTH_BINS = 512, /* fewer terms than this do not repay clearing and emptying the bins */
-    MOST_TRIPLES = 2, /* nor do this many blocks, if triples can take them */
+    WORTH_BINS = 512,  /* fewer terms than this do not repay clearing and emptying the bins */
+    PART = 32 * LANES, /* of a block that is tried again in pieces */
+    MOST_TRIPLES = 4,
     LONGEST_PAUSE = 63
 };
 
@@ -15,6 +16,8 @@ typedef struct {
     sb_acc *acc;
     split_scale scale;
     int pause, next_pause; /* blocks that go straight to the bins, after several have had to */
+    int triples;           /* parts that have needed them */
+    size_t parts_until;
     bool bins_open;
     size_t unswept;
     exponent_bins bins;
@@ -45,15 +48,15 @@ static bool add_narrow_dot(adder *a, staged block, size_t n) {
     return true;
 }
 
-/* A few terms far from the rest still fit in three doubles a lane. With vectors that is quicker
- * than opening the bins for one block. */
+INLINE bool add_narrow(adder *a, staged block, size_t n) {
+    return block.y ? add_narrow_dot(a, block, n) : add_narrow_sum(a, block, n);
+}
+
+/* A few terms far from the rest still fit in three doubles a lane. */
 static NOINLINE bool add_in_triples(sb_acc *acc, staged block, size_t n) {
-    enum { STRETCH = 16 * LANES };
     triple s = triple_empty();
-    for (size_t i = 0; i < n; i += STRETCH) {
-        triple_add_run(&s, block.x, block.y, i, min_size(i + STRETCH, n), vd_set(1), false, false);
-        if (vu_any(vd_bits(s.error))) return false;
-    }
+    triple_add_run(&s, block.x, block.y, 0, n, vd_set(1), false, false);
+    if (vu_any(vd_bits(s.error))) return false;
     acc->count += block.terms;
     for (int k = 0; k < 3; k++) {
         for (int lane = 0; lane < LANES; lane++)
@@ -93,18 +96,37 @@ static void add_wide(adder *a, staged block, size_t n) {
     if (!finite) add_specials(a->acc, block, n);
 }
 
+/* For a block that add_narrow has refused, which with those after it has `left` terms. */
+static void add_awkward(adder *a, staged block, size_t n, size_t left) {
+    if (n <= PART && a->triples < MOST_TRIPLES && add_in_triples(a->acc, block, n)) {
+        a->triples++;
+        return;
+    }
+    a->parts_until = 0, a->triples = MOST_TRIPLES;
+    if (add_specials(a->acc, block, n)) {
+        a->acc->count += block.terms;
+    } else if (left < WORTH_BINS && !a->bins_open) {
+        add_one_by_one(a->acc, block, n);
+    } else {
+        add_wide(a, block, n);
+        a->pause = a->next_pause;
+        if (a->next_pause < LONGEST_PAUSE) a->next_pause = 4 * a->next_pause + 3;
+    }
+}
+
 static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length, bool f32,
                        bool skip_nan) {
     _Alignas(64) double room[2][STAGE];
     adder a;
     a.acc = acc;
     a.scale = (split_scale){0};
-    a.pause = a.next_pause = 0;
+    a.pause = a.next_pause = a.triples = 0;
     a.bins_open = false;
-    a.unswept = 0;
-    for (size_t i = 0, triples = 0, n; i < length; i += n) {
+    a.unswept = a.parts_until = 0;
+    for (size_t i = 0, n; i < length; i += n) {
         const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = partner_at(y, f32, (ptrdiff_t)i);
-        n = block_length(xi, length - i, f32, skip_nan);
+        n = i < a.parts_until ? min_size(PART, a.parts_until - i)
+                              : block_length(xi, length - i, f32, skip_nan);
         piece p;
         if (f32 && !y && a.pause == 0 && block_presum_f32(xi, n, &p)) {
             deposit_piece(acc, p, n);
@@ -115,19 +137,14 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
         if (a.pause > 0) {
             a.pause--;
             add_wide(&a, block, n);
-        } else if ((block.y ? add_narrow_dot : add_narrow_sum)(&a, block, n)) {
+        } else if (add_narrow(&a, block, n)) {
             a.next_pause = 0;
-        } else if (add_specials(acc, block, n)) {
-            acc->count += block.terms;
-        } else if (LANES > 1 && !a.bins_open && triples < MOST_TRIPLES &&
-                   add_in_triples(acc, block, n)) {
-            triples++;
-        } else if (length - i < WORTH_BINS && !a.bins_open) {
-            add_one_by_one(acc, block, n);
+        } else if (n > PART && !a.bins_open && a.triples < MOST_TRIPLES) {
+            /* Perhaps one term is to blame, and the bins need not be opened for it. */
+            a.parts_until = i + n;
+            n = 0;
         } else {
-            add_wide(&a, block, n);
-            a.pause = a.next_pause;
-            if (a.next_pause < LONGEST_PAUSE) a.next_pause = 4 * a.next_pause + 3;
+            add_awkward(&a, block, n, length - i);
         }
     }
     if (a.bins_open) y && !f32 ? bins_sweep_products(&a.bins, acc, 0) : bins_close(&a.bins, acc);
