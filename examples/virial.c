@@ -32,7 +32,7 @@ static bool sum_virial(sb_queue *queue, sb_type type) {
     memset(host, 0xff, sb_array_length(table) * sb_type_size(type)); /* as floats, NaN */
     for (int j = 0; j < ROWS; j++) {
         for (int k = 0; k < USED; k++)
-            put(host, type, (size_t)j * WIDTH + (size_t)k, (j + 1) * (k + 1));
+            put(host, type, (size_t)j * WIDTH + (size_t)k, (int64_t)(j + 1) * (k + 1));
     }
     must(sb_array_upload(queue, table, host, type));
     sb_view columns = sb_array_matrix(table, ROWS, USED, WIDTH), out = sb_array_view(sums);

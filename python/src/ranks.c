@@ -44,10 +44,6 @@ static bool read_rows(call *c, PyObject *parts, sb_acc *accs, size_t n) {
     return true;
 }
 
-static void free_memory(sb_acc **accs) {
-    free(*accs);
-}
-
 /* Without `parts`, this only tells the other ranks of a failure. */
 static PyObject *merge_rows(PyObject *transport, PyObject *shape, PyObject *parts) {
     BEGIN_CALL(c, NULL);
@@ -55,17 +51,18 @@ static PyObject *merge_rows(PyObject *transport, PyObject *shape, PyObject *part
     size_t length[2];
     TRY(read_transport(transport, &ranks) && PyArg_Parse(shape, "(nn)", &length[0], &length[1]));
     size_t n = length[0], words = length[1];
-    __attribute__((cleanup(free_memory))) sb_acc *accs = parts ? calloc(n + 1, sizeof *accs) : NULL;
-    operand rows;
-    bool ready = accs && read_rows(c, parts, accs, n) &&
+    operand room, rows;
+    bool ready = parts &&
+                 operand_new(c, false, SB_I64, 2, (size_t[]){n, sizeof(sb_acc) / 8}, NULL, &room) &&
+                 read_rows(c, parts, room.view.data, n) &&
                  operand_new(c, false, SB_I64, 2, length, NULL, &rows);
-    if (parts && !accs) PyErr_NoMemory();
+    sb_acc *accs = ready ? room.view.data : NULL;
 
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
     call_leave(c, n * words);
-    bool done = merged(c, (words == SB_ACC_SUM_WORDS ? sb_ranks_merge_sums : sb_ranks_merge)(
-                              &ranks, ready ? accs : NULL, n));
+    bool done = merged(
+        c, (words == SB_ACC_SUM_WORDS ? sb_ranks_merge_sums : sb_ranks_merge)(&ranks, accs, n));
     if (!ready) return PyErr_Restore(type, value, traceback), none_if(!parts);
     for (size_t k = 0; done && k < n; k++)
         done = succeeded(sb_acc_to_row(&accs[k], (int64_t *)rows.view.data + k * words, words));

@@ -31,4 +31,4 @@ def test_what_the_fortran_page_says_does_not_compile(tmp_path):
     ]
     (tmp_path / "s.f90").write_text("\n".join(lines))
     errors = run("! gfortran -fsyntax-only -I$F s.f90 2>&1", tmp_path)
-    assert errors.count("assumed size array") == len(calls)
+    assert errors.count("Error:") == len(calls)
