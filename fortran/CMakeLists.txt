@@ -12,12 +12,18 @@ if(NOT SAMEBITS_FORTRAN_BINDING OR
 endif()
 
 set(folder ${CMAKE_CURRENT_BINARY_DIR}/module)
+set(headers ${PROJECT_SOURCE_DIR}/include/samebits)
 file(GLOB inputs CONFIGURE_DEPENDS generate.cmake *.f90.in patterns/*
-  ../include/samebits/base.h ../include/samebits/functions.h ../include/samebits/types.h)
+  ${headers}/base.h ${headers}/functions.h ${headers}/types.h)
 set(modules ${folder}/samebits_acc.f90 ${folder}/samebits.f90)
-add_custom_command(OUTPUT ${modules} DEPENDS ${inputs} VERBATIM
+# They are written now, since a target in another directory may have samebits_mpi.f90 as a source.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
+execute_process(RESULT_VARIABLE failed
   COMMAND ${CMAKE_COMMAND} -DINCLUDE=${PROJECT_SOURCE_DIR}/include -DFOLDER=${folder}
     -DPROJECT_VERSION=${PROJECT_VERSION} -P ${CMAKE_CURRENT_SOURCE_DIR}/generate.cmake)
+if(failed)
+  message(FATAL_ERROR "The Fortran modules could not be written")
+endif()
 # The other compiler's headers must not come before the C compiler's own.
 configure_file(${SAMEBITS_FORTRAN_BINDING}/ISO_Fortran_binding.h binding/ISO_Fortran_binding.h COPYONLY)
 
@@ -52,7 +58,6 @@ target_include_directories(samebits_fortran INTERFACE $<BUILD_INTERFACE:${folder
 target_link_libraries(samebits_fortran PUBLIC samebits)
 
 # This one is source, which the target that links it compiles with its own MPI.
-configure_file(samebits_mpi.f90 ${folder}/samebits_mpi.f90 COPYONLY)
 add_library(samebits_fortran_mpi INTERFACE)
 add_library(samebits::fortran_mpi ALIAS samebits_fortran_mpi)
 set_target_properties(samebits_fortran_mpi PROPERTIES EXPORT_NAME fortran_mpi)
@@ -62,6 +67,6 @@ target_link_libraries(samebits_fortran_mpi INTERFACE samebits_fortran)
 
 if(SAMEBITS_INSTALL)
   install(TARGETS samebits_fortran samebits_fortran_mpi EXPORT samebits)
-  install(FILES ${folder}/samebits.mod ${folder}/samebits_acc.mod ${modules} samebits_mpi.f90
+  install(FILES ${folder}/samebits.mod ${folder}/samebits_acc.mod ${modules} ${folder}/samebits_mpi.f90
     samebits_bindings.F90 samebits_arrays.h samebits_descriptor.h samebits_calls.c DESTINATION ${installed})
 endif()

@@ -6,18 +6,6 @@
 
 #include <stdlib.h>
 
-static inline sb_status refuse_assumed_size(const char *name) {
-    return FAIL(SB_ERR_ARGUMENT,
-                "%s has assumed size, or is a section like (2:0) that looks so; pass (:n) or (1:0)",
-                name);
-}
-
-/* The view of an array of assumed size is empty. That is found out where it must conform to another
- * array, and the rest need this. */
-static inline sb_status check_size(array a, const char *name) {
-    return may_have_assumed_size(a) ? refuse_assumed_size(name) : SB_OK;
-}
-
 /* Checks that `view` has the shape of the first `ndim` axes of `x`, or is a scalar where `spreads`,
  * and repeats it along the other axes. */
 static inline sb_status conform(sb_view *view, const char *name, const sb_view *x, int ndim,

@@ -26,10 +26,8 @@ typedef struct {
     choice chosen;
 } terms;
 
-/* If `shaped`, the compiler has seen to it that x has a size. */
-static sb_status terms_of(terms *t, array x, bool shaped, array y, array mask) {
+static sb_status terms_of(terms *t, array x, array y, array mask) {
     t->chosen.options = (sb_reduce_options){0}, t->chosen.bits.words = NULL;
-    if (!shaped) TRY(check_size(x, "x"));
     TRY(view_of(x, "x", &t->x));
     if (y) TRY(view_of(y, "y", &t->y));
     if (y) TRY(conform(&t->y, "y", &t->x, t->x.ndim, false));
@@ -55,8 +53,7 @@ static sb_status reduce(int op, terms *t, const int32_t *dim, int32_t ddof, arra
 void CALLED(sb_fortran_reduce)(int op, array x, array result, array y, const int32_t *dim,
                                array mask, const int32_t *ddof) {
     terms t;
-    if (terms_of(&t, x, dim || op == CUMSUM, y, mask) ||
-        reduce(op, &t, dim, ddof ? *ddof : 0, result))
+    if (terms_of(&t, x, y, mask) || reduce(op, &t, dim, ddof ? *ddof : 0, result))
         fill_with_failure(result);
     if (mask) free(t.chosen.bits.words);
 }
@@ -89,14 +86,15 @@ static sb_status accumulate(sb_acc *acc, const terms *t, const sb_view *y) {
 /* A failure makes it NaN, which a merge then passes to every thread and rank. */
 void CALLED(sb_fortran_accumulate)(sb_acc *acc, array x, array y, array mask) {
     terms t;
-    if (terms_of(&t, x, false, y, mask) || accumulate(acc, &t, y ? &t.y : NULL))
-        sb_acc_add(acc, NAN);
+    if (terms_of(&t, x, y, mask) || accumulate(acc, &t, y ? &t.y : NULL)) sb_acc_add(acc, NAN);
     free(t.chosen.bits.words);
 }
 
 /* For samebits_mpi.f90. */
 int sb_fortran_refuse_accs(void) {
-    return refuse_assumed_size("accs");
+    return FAIL(
+        SB_ERR_ARGUMENT,
+        "accs has assumed size, or is a section like (2:0) that looks so; pass (:n) or (1:0)");
 }
 
 /* Fortran's keys count from 1. So that they need no copy, the library gets one key more, 0, and
@@ -123,7 +121,6 @@ static sb_status check_least_key(const sb_view *key, array mask) {
 
 static sb_status keyed_of(keyed *k, array x, array key, array mask) {
     k->chosen = (choice){0};
-    TRY(check_size(x, "x"));
     TRY(view_of(x, "x", &k->x));
     TRY(view_of(key, "key", &k->key));
     if (k->x.ndim < 1 || k->x.ndim > 2 || k->key.ndim != 1 || k->x.shape[0] != k->key.shape[0])
@@ -139,7 +136,6 @@ typedef struct {
 
 static sb_status sums_of(sums *s, array result) {
     s->all.data = NULL;
-    TRY(check_size(result, "sums"));
     TRY(view_of(result, "sums", &s->out));
     if (s->out.ndim < 1 || s->out.ndim > 2)
         return FAIL(SB_ERR_ARGUMENT, "sums must be sums(keys) or sums(width, keys)");

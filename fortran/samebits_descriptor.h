@@ -1,5 +1,6 @@
 /* What a Fortran compiler tells of an array, as a view. The axes of a view are the dimensions in
- * reverse, so that C order is Fortran's array element order. */
+ * reverse, so that C order is Fortran's array element order. An array of assumed size is seen as
+ * empty: samebits.f90.in says why that is safe. */
 #ifndef SAMEBITS_FORTRAN_DESCRIPTOR_H
 #define SAMEBITS_FORTRAN_DESCRIPTOR_H
 
@@ -50,15 +51,10 @@ typedef const struct {
 
 enum { GFORTRAN_REAL = 3, LARGEST_DERIVED_TYPE = 1 << 26 };
 
-/* It gives x(2:0) the very descriptor of x(*). */
-static inline bool may_have_assumed_size(array a) {
-    return a->rank > 0 && a->dim[a->rank - 1].upper - a->dim[a->rank - 1].lower == -2;
-}
-
 /* Strides count spans, and a span is an element except in a pointer to a component, where it is the
  * derived type. That is refused: gfortran starts p(2:) at the wrong address, and nothing tells it
- * from p. From version 13, an allocatable that pack or reshape made has whatever span was in
- * memory, so one that no type could have means nothing. */
+ * from p. An allocatable that pack or reshape made has whatever span was in memory, so one that no
+ * type could have means nothing. Only an argument of assumed rank keeps the caller's span. */
 static inline bool may_be_component(array a) {
     return a->rank > 0 && a->span > a->element_size && a->span <= LARGEST_DERIVED_TYPE;
 }
@@ -79,10 +75,6 @@ static inline sb_status view_of(array a, const char *name, sb_view *view) {
 #define CALLED(name) name
 
 typedef const CFI_cdesc_t *array;
-
-static inline bool may_have_assumed_size(array a) {
-    return a->rank > 0 && a->dim[a->rank - 1].extent == -1;
-}
 
 static inline sb_status view_of(array a, const char *name, sb_view *view) {
     bool real = a->type == CFI_type_double || a->type == CFI_type_float;

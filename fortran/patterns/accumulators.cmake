@@ -60,22 +60,6 @@ foreach(type ${reals} ${integers})
     if (transfer(x, 0_@bits@) /= 0) call c_acc_add_@wide@(acc, @term@)
   end subroutine
 ]])
-  specific(sb_acc_add_array acc_add_array_${type} [[
-  pure subroutine @name@(acc, x, mask)
-    type(sb_acc), intent(inout) :: acc
-    @T@, intent(in) :: x(..)
-    logical, intent(in), optional :: mask(..)
-    call sb_fortran_accumulate(acc, x, mask=mask)
-  end subroutine
-]])
-  specific(sb_acc_add_dot acc_add_dot_${type} [[
-  pure subroutine @name@(acc, x, y, mask)
-    type(sb_acc), intent(inout) :: acc
-    @T@, intent(in) :: x(..), y(..)
-    logical, intent(in), optional :: mask(..)
-    call sb_fortran_accumulate(acc, x, y, mask)
-  end subroutine
-]])
 endforeach()
 
 foreach(type ${reals})

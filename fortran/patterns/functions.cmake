@@ -33,8 +33,8 @@ foreach(row ${function_rows})
       shapes(${rank})
       specific(sb_${function} ${function}_${type}_${rank} [[
   pure function @name@(@operands@) result(r)
-    real(@type@), intent(in), contiguous :: x(@colons@)@y_declared@
-    real(@type@) :: r(@whole@)
+    real(@type@), intent(in) :: x@colons@@y_declared@
+    real(@type@) :: r@whole@
     call sb_fortran_map(function_@function@, x, r@y@)
   end function
 ]])

@@ -5,7 +5,7 @@ foreach(type ${reals} ${integers})
     specific(sb_scatter_sum scatter_sum_${type}_${key} [[
   subroutine @name@(x, key, sums, stat, mask)
     @T@, intent(in) :: x(..)
-    integer(@key@), intent(in) :: key(..)
+    integer(@key@), intent(in) :: key(:)
     @Total@, intent(inout) :: sums(..)
     integer, intent(out) :: stat
     logical, intent(in), optional :: mask(..)
@@ -16,7 +16,7 @@ foreach(type ${reals} ${integers})
   subroutine @name@(bins, x, key, stat, mask)
     type(sb_bins), intent(inout) :: bins
     @T@, intent(in) :: x(..)
-    integer(@key@), intent(in) :: key(..)
+    integer(@key@), intent(in) :: key(:)
     integer, intent(out) :: stat
     logical, intent(in), optional :: mask(..)
     stat = sb_fortran_bins_add(bins%handle, x, key, mask)

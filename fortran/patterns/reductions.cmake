@@ -1,5 +1,4 @@
-# A whole array may have any rank. With `dim`, the rank of the result follows that of x, which takes
-# a procedure for each.
+# Each operator has a procedure for the whole of x, and one along `dim`.
 list(FILTER operator_rows INCLUDE REGEX "TOTAL|MEAN|MOMENT|EXTREME")
 foreach(type ${reals} ${integers})
   declare(T ${type})
@@ -25,36 +24,34 @@ foreach(type ${reals} ${integers})
       string(APPEND passed ", ddof=ddof")
     endif()
 
-    set(x " :: x(..)")
-    set(shape "")
-    if(op STREQUAL cumsum)
-      set(x ", contiguous :: x(:)")
-      set(shape "(size(x, 1, i64))")
-    endif()
-    specific(sb_${op} ${op}_${type} [[
+    foreach(rank RANGE ${most_rank})
+      shapes(${rank})
+      set(shape "")
+      if(op STREQUAL cumsum)
+        set(shape "${whole}")
+        set(reduced "${whole}")
+      endif()
+      if(rank EQUAL 1 OR NOT op STREQUAL cumsum)
+        specific(sb_${op} ${op}_${type}_${rank} [[
   pure function @name@(x@y@, mask@ddof@) result(r)
-    @T@, intent(in)@x@@y_declared@
+    @T@, intent(in) :: x@colons@@y_declared@
     logical, intent(in), optional :: mask(..)@ddof_declared@
     @R@ :: r@shape@
     call sb_fortran_reduce(op_@op@, x, r, @passed@)
   end function
 ]])
-
-    foreach(rank RANGE 1 ${most_rank})
-      shapes(${rank})
-      set(shape "${reduced}")
-      if(op STREQUAL cumsum)
-        set(shape "(${whole})")
       endif()
-      specific(sb_${op} ${op}_${type}_${rank} [[
+      if(rank GREATER 0)
+        specific(sb_${op} ${op}_along_${type}_${rank} [[
   pure function @name@(x@y@, dim, mask@ddof@) result(r)
-    @T@, intent(in), contiguous :: x(@colons@)@y_declared@
+    @T@, intent(in) :: x@colons@@y_declared@
     integer, intent(in) :: dim
     logical, intent(in), optional :: mask(..)@ddof_declared@
-    @R@ :: r@shape@
+    @R@ :: r@reduced@
     call sb_fortran_reduce(op_@op@, x, r, dim=dim, @passed@)
   end function
 ]])
+      endif()
     endforeach()
   endforeach()
 endforeach()

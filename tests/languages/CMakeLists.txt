@@ -10,14 +10,14 @@ target_link_libraries(fortran_oracle PRIVATE test_support)
 # The project's options are for C.
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 add_executable(test_fortran test_fortran.f90)
-target_compile_options(test_fortran PRIVATE -O0 -fopenmp -std=f2018 -fcheck=bounds)
+target_compile_options(test_fortran PRIVATE -O0 -fopenmp -std=f2018 -fcheck=array-temps,bounds)
 target_link_libraries(test_fortran PRIVATE samebits::fortran fortran_oracle test_support)
 add_test(NAME fortran COMMAND test_fortran)
-set_tests_properties(fortran PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+set_tests_properties(fortran PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive FAIL_REGULAR_EXPRESSION temporary)
 
 # These compile as a user would, with the compilers and the MPI on the path.
 find_program(SAMEBITS_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(name loops mpi pages)
+foreach(name fortran loops mpi pages)
   add_test(NAME languages-${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMAND ${SAMEBITS_PYTHON} -B -m pytest -q -rs -p no:cacheprovider test_${name}.py)
   set_tests_properties(languages-${name} PROPERTIES COST 1 ENVIRONMENT SAMEBITS_BUILD=${PROJECT_BINARY_DIR})

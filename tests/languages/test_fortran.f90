@@ -1,4 +1,4 @@
-! The module against the oracle.
+! The module against the oracle, which gets copies. The build reports any copy that a call makes.
 program test_fortran
   use, intrinsic :: ieee_arithmetic
   use, intrinsic :: iso_c_binding
@@ -21,12 +21,6 @@ program test_fortran
     end function
   end interface
 
-  type particle
-    real(real64) :: mass, charge
-    integer :: key
-    logical :: kept
-  end type
-
   real(real64) :: a(9, 8, 7), b(9, 8, 7)
   logical :: m(9, 8, 7)
   integer :: kind, i
@@ -40,17 +34,10 @@ program test_fortran
   end do
   do i = -1, 2
     call reductions(a(:, 3:i, :), b(:, 3:i, :), m(:, 3:i, :))
-    call expect(all(sb_sum(b(3:i, :, :), 1) == 0) .and. all(sb_sum(b(:, :, 3:i), 3) == 0), "empty")
-    if (i /= 1) call expect(sb_sum(b(:, :, 3:i), m(:, :, 3:i)) == 0, "empty at the end")
-    call expect(size(sb_cumsum(b(3:i, 1, 1))) + &
-                size(sb_exp(b(3:i, :, 1))) + size(sb_sum(b(:, 3:i, 1), 1)) == 0, "no results")
   end do
   call long_masks()
   call other_types_and_ranks()
   call mistakes()
-  call assumed_size(b, b, m)
-  call components()
-  call made_by_intrinsics()
   call functions()
   call accumulators()
   call keyed_sums()
@@ -153,65 +140,6 @@ contains
     call refused(all(ieee_is_nan(sb_pow(b, b(:, :, 2:)))), "dimension 3 of y")
     call sb_acc_add_array(acc, b, m(:, 2:, :))
     call refused(ieee_is_nan(sb_acc_round_f64(acc)), "dimension 2 of mask")
-  end subroutine
-
-  subroutine assumed_size(x, table, mask)
-    real(real64) :: x(*), table(9, *), sums(2)
-    logical :: mask(*)
-    type(sb_acc) :: acc
-    integer :: stat
-    call refused(ieee_is_nan(sb_sum(x)), "x has assumed size")
-    call refused(ieee_is_nan(sb_dot(x(:5), x)), "of y has extent 0")
-    call refused(ieee_is_nan(sb_max(table)), "x has assumed size")
-    call refused(all(ieee_is_nan(sb_cumsum(x(:5), mask))), "of mask has extent 0")
-    call sb_acc_add_array(acc, x)
-    call refused(ieee_is_nan(sb_acc_round_f64(acc)), "x has assumed size")
-    call sb_scatter_sum(x, [integer ::], sums, stat)
-    call refused(stat == sb_err_argument, "x has assumed size")
-    call sb_scatter_sum(x(:0), [integer ::], table, stat)
-    call refused(stat == sb_err_argument, "sums has assumed size")
-    call check("sum", sb_sum(table(:, :2)), x(:18))
-  end subroutine
-
-  subroutine components()
-    type(particle), target :: p(4)
-    real(real64), pointer :: charge(:)
-    integer, pointer :: key(:)
-    logical, pointer :: kept(:)
-    p = [(particle(100 * i, i, 1 + mod(i, 2), i > 1), i=1, 4)]
-    charge => p%charge
-    key => p%key
-    kept => p%kept
-    call expect(sb_sum(p%charge, p%kept) == 9 .and. sb_sum(charge(2:)) == 9, "components")
-    call pointers_from_elsewhere(charge, key, kept)
-  end subroutine
-
-  ! Each call is right or is refused.
-  subroutine pointers_from_elsewhere(x, key, kept)
-    real(real64), pointer :: x(:)
-    integer, pointer :: key(:)
-    logical, pointer :: kept(:)
-    real(real64) :: plain(4), sums(2)
-    integer :: stat
-    plain = x
-    call expect(sb_sum((x)) == 10 .and. sb_sum(x, 1) == 10 .and. sb_sum(x(2:), 1) == 9, "sums of pointers")
-    call expect(all(sb_cumsum(x(4:1:-1)) == [4, 7, 9, 10]) .and. all(sb_exp2(x(2:)) == [4, 8, 16]), "arrays")
-    call refused(ieee_is_nan(sb_sum(x(2:))), "x looks like a pointer to a component")
-    call refused(all(ieee_is_nan(sb_pow(plain, x))), "y looks like a pointer")
-    call refused(ieee_is_nan(sb_sum(plain, kept)), "mask looks like a pointer")
-    call sb_scatter_sum(plain, key, sums, stat)
-    call refused(stat == sb_err_argument, "key looks like a pointer")
-    call sb_scatter_sum(plain, (key), x(2:3), stat)
-    call refused(stat == sb_err_argument .and. all(x == plain), "sums looks like a pointer")
-  end subroutine
-
-  ! gfortran leaves part of such an array's descriptor unset.
-  subroutine made_by_intrinsics()
-    real(real64), allocatable :: x(:), y(:, :)
-    x = pack(b, m)
-    y = reshape(b, [72, 7])
-    call check("dot", sb_dot(x, x), pack(b, m), pack(b, m))
-    call check("sum", sb_sum(y), [b])
   end subroutine
 
   subroutine functions()

@@ -29,7 +29,10 @@ contains
     call sb_mpi_merge_sums(accs(2, 1), MPI_COMM_WORLD, stat)
     if (stat /= sb_ok .or. any(sb_acc_round_f64(accs(2, :)) /= [1d0, terms(rank)])) error stop 8
 
-    call assumed_size(x, accs)
+    ! Rank 0 has x(:, 2:0), which looks like an array of assumed size.
+    if (sb_mpi_sum(x(:, 2:rank), MPI_COMM_WORLD) /= -2d30) error stop 17
+    if (sb_mpi_dot(x(1, 2:rank), x(2, 2:rank), MPI_COMM_WORLD) /= terms(2)**2) error stop 19
+    call assumed_size(accs)
 
     if (rank /= 2) call sb_bins_new(bins, 2, stat)
     call sb_mpi_merge(bins, MPI_COMM_WORLD, stat)
@@ -42,12 +45,10 @@ contains
     call sb_bins_free(bins)
   end subroutine
 
-  subroutine assumed_size(x, accs)
+  subroutine assumed_size(accs)
     use mpi_f08
-    real(real64), intent(in) :: x(*)
     type(sb_acc), intent(inout) :: accs(*)
     integer :: stat
-    if (.not. ieee_is_nan(sb_mpi_sum(x, MPI_COMM_WORLD))) error stop 17
     call sb_mpi_merge(accs, MPI_COMM_WORLD, stat)
     if (stat /= sb_err_argument .or. index(sb_last_error(), "accs has assumed size") == 0) error stop 18
   end subroutine

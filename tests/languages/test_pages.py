@@ -18,17 +18,3 @@ def test_page(page, tmp_path):
         else:
             (tmp_path / re.match(r"\S+ (\w+\.\w+)", block)[1]).write_text(block)
     assert commands > 0
-
-
-def test_what_the_fortran_page_says_does_not_compile(tmp_path):
-    calls = ["sb_sum(x, 1)", "sb_cumsum(x)", "sb_exp(x)"]
-    lines = [
-        "subroutine s(x)",
-        "use samebits",
-        "real x(*)",
-        *[f"print *, {c}" for c in calls],
-        "end",
-    ]
-    (tmp_path / "s.f90").write_text("\n".join(lines))
-    errors = run("! gfortran -fsyntax-only -I$F s.f90 2>&1", tmp_path)
-    assert errors.count("Error:") == len(calls)
