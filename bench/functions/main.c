@@ -1,11 +1,13 @@
 /* The benchmark of the elementwise functions: prints Markdown tables of our speed beside the
  * peers'.
  *
- *   samebits-bench-functions [--isa NAME] [--only 'NAME ...'] [--data FOLDER] [LIBRARY...]
+ *   samebits-bench-functions [--isa NAME] [--only 'NAME ...'] [--data FOLDER] [--cliffs]
+ *                            [LIBRARY...]
  *
- * A LIBRARY holds SLEEF, glibc's libmvec, CORE-MATH (cr_exp, ...) or LLVM libc (renamed to
- * llvm_exp,
- * ...). FOLDER holds the lists of inputs that are hard to round. */
+ * A LIBRARY holds SLEEF, glibc's libmvec, CORE-MATH (as cr_exp and so on) or LLVM libc (renamed to
+ * llvm_exp and so on). FOLDER holds the lists of inputs that are hard to round. --cliffs prints the
+ * tables of awkward data and short arrays instead. */
+#include "cliffs.h"
 #include "inputs.h"
 #include "peers.h"
 
@@ -23,12 +25,8 @@ static _Alignas(64) double arrays[4][N + 72];
 static const char *only, *folder = "../shared/data/hard-to-round";
 
 static void put(sb_type type, size_t i, operands o) {
-    const double values[] = {o.x, o.y, o.z};
-    for (int k = 0; k < 3; k++) {
-        if (type == SB_F32)
-            memcpy((float *)arrays[k] + i, &(float){(float)values[k]}, sizeof(float));
-        if (type == SB_F64) arrays[k][i] = values[k];
-    }
+    put_operand(arrays[0], type, i, o.x), put_operand(arrays[1], type, i, o.y);
+    put_operand(arrays[2], type, i, o.z);
 }
 
 typedef enum { ORDINARY, AWKWARD, HUGE_ANGLES, ANY_BITS } filling;
@@ -177,21 +175,24 @@ int main(int argc, char **argv) {
     const struct option options[] = {{"isa", required_argument, NULL, 'i'},
                                      {"only", required_argument, NULL, 'o'},
                                      {"data", required_argument, NULL, 'd'},
+                                     {"cliffs", no_argument, NULL, 'c'},
                                      {0}};
+    bool cliffs = false;
     sb_set_isa("avx2");
     sb_set_threads(1);
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         if (option == 'o') only = optarg;
+        if (option == 'c') cliffs = true;
         if (option == 'd') folder = optarg;
         if (option == '?' || (option == 'i' && sb_set_isa(optarg) != SB_OK)) {
             fprintf(stderr, "usage: samebits-bench-functions [--isa NAME] [--only 'NAME ...'] "
-                            "[--data FOLDER] [LIBRARY...]\n");
+                            "[--data FOLDER] [--cliffs] [LIBRARY...]\n");
             return 2;
         }
     }
     for (int k = optind; k < argc; k++) {
         if (!load_peer(argv[k])) return 2;
     }
-    tables();
+    cliffs ? cliff_tables(is_chosen) : tables();
     return 0;
 }

@@ -169,6 +169,11 @@ double as_type(double x, sb_type type) {
     return type == SB_F32 ? narrow : x;
 }
 
+void put_operand(void *array, sb_type type, size_t i, double value) {
+    if (type == SB_F32) memcpy((float *)array + i, &(float){(float)value}, sizeof(float));
+    if (type == SB_F64) memcpy((double *)array + i, &value, sizeof value);
+}
+
 /* A few places away, or a few bits' worth. */
 static double nudged(double x, sb_type type) {
     x = as_type(x, type);

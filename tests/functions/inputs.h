@@ -22,6 +22,9 @@ typedef enum {
 /* Rounded to that type. */
 double as_type(double x, sb_type type);
 
+/* Stores element i of an array of that type. */
+void put_operand(void *array, sb_type type, size_t i, double value);
+
 operands draw_operands(sb_function function, sb_type type, input_kind kind);
 
 #endif

@@ -5,11 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void put(void *array, sb_type type, size_t i, double value) {
-    if (type == SB_F32) ((float *)array)[i] = (float)value;
-    if (type == SB_F64) ((double *)array)[i] = value;
-}
-
 static void check_operands(sb_function function, sb_type type, const operands *cases, size_t n) {
     size_t size = sb_type_size(type);
     uint64_t *wanted = malloc(n * sizeof *wanted + 1);
@@ -20,8 +15,8 @@ static void check_operands(sb_function function, sb_type type, const operands *c
         views[k] = sb_view_vector(memory[k].data, type, n);
     }
     for (size_t i = 0; i < n; i++) {
-        put(memory[0].data, type, i, cases[i].x), put(memory[1].data, type, i, cases[i].y),
-            put(memory[2].data, type, i, cases[i].z);
+        put_operand(memory[0].data, type, i, cases[i].x), put_operand(memory[1].data, type, i, cases[i].y),
+            put_operand(memory[2].data, type, i, cases[i].z);
         wanted[i] = function_oracle(function, type, cases[i]);
     }
     int count = sb_function_operands(function);
