@@ -84,18 +84,6 @@ INLINE approximation atan2_quick(vd x, vd y) {
     return atan2_quick_end(x, y, &p);
 }
 
-/* A positive number is (1 + fraction 2^-52) 2^(exponent - 2097). */
-typedef struct {
-    vu fraction, exponent;
-} float_fields;
-
-INLINE float_fields fields_of(vd x) {
-    vu subnormal = MASK(x < 0x1p-1022);
-    vd whole = vd_from_bits((vd_bits(x) & F64_FRACTION) | f64_bits(0x1p52)) - 0x1p52;
-    vu bits = vd_bits(vd_select(subnormal, whole, x));
-    return MAKE(float_fields, bits & F64_FRACTION, (bits >> 52) + (~subnormal & 1074));
-}
-
 /* Scales b to [1, 2), and a with it, but to no less than 2^-100. Down there the arctangent is
  * proportional to a within 2^-198, and comes to less than 2^-99 of any k pi / 2 but zero. */
 INLINE approximation atan2_full(vd x, vd y) {

@@ -68,11 +68,14 @@ INLINE approximation erf_quick(vd x) {
     return erf_quick_end(x, &p);
 }
 
-/* Below 2^-100, erf is proportional to x within 2^-200. */
+/* Below 2^-100, erf is proportional to x within 2^-200. A tiny x is moved to just below that, where
+ * nothing underflows. */
 INLINE approximation erf_full(vd x) {
-    vu tiny = MASK(vd_abs(x) < 0x1p-500);
-    approximation a = erf_quick(x * vd_select(tiny, vd_set(0x1p400), vd_set(1)));
-    a.scale = tiny & (0 - (UINT64_C(400) << 52));
+    vu tiny = MASK(vd_abs(x) < 0x1p-101);
+    float_fields f = fields_of(vd_abs(x));
+    vd moved = vd_from_bits(f.fraction | f64_bits(0x1p-101) | vd_sign(x));
+    approximation a = erf_quick(vd_select(tiny, moved, x));
+    a.scale = tiny & (f.exponent - (2097 - 101)) << 52;
     return a;
 }
 

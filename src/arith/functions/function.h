@@ -39,7 +39,7 @@
 typedef struct {
     vd hi, lo, size;
     double error; /* a constant */
-    vu scale;     /* k << 52, for k from -2048 to 2047 */
+    vu scale;     /* k << 52, for k from -2045 to 2047 */
     vu negate;    /* F64_SIGN or 0 */
     vu unusual;   /* the top bit is set in the lanes where the rest means nothing */
 } approximation;
@@ -83,6 +83,23 @@ INLINE vd vd_flip(vd x, vu sign) {
 /* Sets the top bit unless |x| < limit. */
 INLINE vu not_below(vd x, double limit) {
     return (f64_bits(limit) - 1) - vd_bits(vd_abs(x));
+}
+
+/* For n below 2^52. */
+INLINE vd vd_of_whole(vu n) {
+    return vd_from_bits(n | f64_bits(0x1p52)) - 0x1p52;
+}
+
+/* A positive number is (1 + fraction 2^-52) 2^(exponent - 2097). */
+typedef struct {
+    vu fraction, exponent;
+} float_fields;
+
+/* With no product, which a subnormal would stall. */
+INLINE float_fields fields_of(vd x) {
+    vu subnormal = MASK(x < 0x1p-1022);
+    vu bits = vd_bits(vd_select(subnormal, vd_of_whole(vd_bits(x) & F64_FRACTION), x));
+    return MAKE(float_fields, bits & F64_FRACTION, (bits >> 52) + (~subnormal & 1074));
 }
 
 INLINE edge edge_where(edge e, vu mask, vd value) {

@@ -75,8 +75,9 @@ INLINE approximation log_result(vd r, vd hi, vd lo, double units, vu unusual) {
 
 #define LOG_PRECISE_ERROR 0x1p-83
 
-/* log(x + e), for any positive finite x and |e| <= u x. The reduced argument becomes r + d, where
- * |d| <= u |r|; both are exactly true if c = 1, and otherwise to within 2 u^2. The result is
+/* log(x + e), for any positive finite x and |e| <= u x; e is 0 if x is tiny. The reduced argument
+ * becomes r + d, where |d| <= u |r|; both are exactly true if c = 1, and otherwise to within 2 u^2.
+ * The result is
  *
  *   w + r - r^2 / 2 + r^3 Q(r) + d (1 - r) + low + what T_lo lacks,
  *
@@ -91,10 +92,12 @@ INLINE approximation log_result(vd r, vd hi, vd lo, double units, vu unusual) {
  * everything of the size of u^2 add less than 6 * 2^-86 |hi|, of the 8 allowed. */
 INLINE approximation log_precise(vd x, vd e) {
     vu tiny = MASK(x < 0x1p-900), huge = MASK(x > 0x1p900);
-    vd scale = vd_select(tiny, vd_set(0x1p128), vd_select(huge, vd_set(0x1p-128), vd_set(1)));
-    vu index = log_index(x * scale);
-    log_reduced a = log_reduce(x * scale, log_table, &index);
-    a.steps += vd_select(tiny, vd_set(-128 * 256), vd_select(huge, vd_set(128 * 256), vd_set(0)));
+    float_fields f = fields_of(x);
+    vd scale = vd_select(huge, vd_set(0x1p-128), vd_set(1));
+    x = vd_select(tiny, vd_from_bits(f.fraction | F64_ONE), x) * scale;
+    vu index = log_index(x);
+    log_reduced a = log_reduce(x, log_table, &index);
+    a.steps += 256 * (vd_of_whole(vu_select(tiny, f.exponent, 2097 + (huge & 128))) - 2097);
     vd r = FMA(e * scale, a.factor, a.r), d = FMA(e * scale, a.factor, a.r - r);
     vpair square = exact_product(r, r), linear = fast_two_sum(log_of_row(a), r);
     vpair sum = fast_two_sum(linear.hi, square.hi * -0.5);
@@ -102,7 +105,7 @@ INLINE approximation log_precise(vd x, vd e) {
     vd small = (FMA(square.lo, -0.5, FMA(d, -r, d)) + tail) + (linear.lo + sum.lo);
     vd lo = FMA(cube, DEGREE_5(r, LOG_Q), FMA(a.steps, LOG_STEP_LO, a.t.second) + small);
     return MAKE(approximation, sum.hi, lo, FMA(vd_abs(cube), 0x1p32, vd_abs(sum.hi)),
-                LOG_PRECISE_ERROR, ZEROS(vu), ZEROS(vu), log_unusual(x * scale));
+                LOG_PRECISE_ERROR, ZEROS(vu), ZEROS(vu), log_unusual(x));
 }
 
 /* Floats need no table. With 2^k within a factor of about sqrt 2 of x, and s = (x - 2^k) /

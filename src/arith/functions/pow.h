@@ -2,8 +2,8 @@
  * derive their own bounds. An error d in z adds |d| (1 + |d|) to the relative error of exp(z), so
  * the bound grows with |y|, and `size` carries that. These sums are by derivation alone.
  *
- * Exact results need no care, since they lie far from any tie. The common ties, those of squares
- * and cubes, are settled by the edge stage; the others are for the slow path. */
+ * Exact results need no care, since they lie far from any tie. The edge stage settles the ties,
+ * but for some that are subnormal, which are for the slow path. */
 #ifndef SB_ARITH_FUNCTIONS_POW_H
 #define SB_ARITH_FUNCTIONS_POW_H
 
@@ -113,12 +113,35 @@ INLINE vd log2_towards_zero(vd x, bool f32) {
     return vd_max(line, vd_min(line * 0.72, line + 0.087));
 }
 
-/* Squares, and the cubes that could be ties: those of at most 18 bits, or 9 for a float. Only the
- * last product is rounded, since a base of 26 bits has an exact square unless its cube overflows or
- * vanishes, and one of 17 bits has an exact cube. */
-INLINE edge edge_of_small_powers(edge e, vd base, vd y, bool f32) {
-    vu cube = MASK(y == 3) & MASK(vd_bits(base) << (f32 ? 11 + 17 : 11 + 26) == 0);
-    return edge_where(e, MASK(y == 2) | cube, base * base * vd_select(cube, base, vd_set(1)));
+/* a b. Clears the lanes of `exact` where that is rounded, unless it is below 2^-960. */
+INLINE vd product_if_exact(vd a, vd b, vu *exact) {
+    vpair p = exact_product(a, b);
+    *exact &= MASK(p.lo == 0);
+    return p.hi;
+}
+
+/* A tie is m^n times a power of two, for an odd m >= 3 and so an n of at most 34, where the base is
+ * m^(2^k) times another, and y = n / 2^k. Then m^(n - 1) is a double, so that square roots and
+ * products find it exactly, and the last product is the only rounding. A float needs that to be
+ * exact too. Nothing on the way is further from 1 than the last factor is.
+ *
+ * The lanes that are `wanted` have a y from 1 to 34 that is a multiple of 1 / 32. */
+INLINE edge edge_of_exact_powers(edge e, vu wanted, vd base, vd y, bool f32) {
+    vu square = MASK(y == 2);
+    for (vu half; vu_any_top(half = wanted & MASK((y + ROUNDER) - ROUNDER != y));) {
+        vd root = vd_sqrt(base);
+        wanted &= ~half | (MASK(FMA(root, root, -base) == 0) & MASK(y <= 17));
+        base = vd_select(half, root, base), y = vd_select(half, y + y, y);
+    }
+    vu n = vd_bits(y + (ROUNDER - 1)) & wanted & 63;
+    vd power = vd_pick(n << 63, base, vd_set(1)), squared = base;
+    while (vu_any(n >>= 1)) {
+        squared = product_if_exact(squared, vd_select(MASK(n != 0), squared, vd_set(1)), &wanted);
+        power = product_if_exact(power, vd_pick(n << 63, squared, vd_set(1)), &wanted);
+    }
+    wanted &= square | MASK(power > 0x1p-960);
+    vd result = f32 ? product_if_exact(power, base, &wanted) : power * base;
+    return edge_where(e, wanted, result);
 }
 
 /* z is no larger than log2 of the result's size, and has its sign even if it underflows. */
@@ -129,10 +152,11 @@ INLINE edge pow_edge(vd x, vd y, bool f32) {
     vu saturated = extreme | (f32 ? MASK(vd_abs(z + 11) > 140) : MASK(vd_abs(z + 26) > 1051));
     edge e = MAKE(edge, vd_pick(vd_bits(z), vd_set(0), VD_INFINITY), saturated);
     vu nan = vd_is_nan(x) | vd_is_nan(y) | (MASK(x < 0) & ~(extreme | odd | MASK(to_even == 0)));
-    vu uncommon = MASK(y == 0) | MASK(base == 1) | MASK(y == 2) | MASK(y == 3);
-    if (vu_any_top(uncommon)) {
+    vu may_tie = MASK(y > 1) & MASK(y <= 34) & MASK((y + ROUNDER / 32) - ROUNDER / 32 == y);
+    if (vu_any_top(may_tie)) e = edge_of_exact_powers(e, may_tie, base, y, f32);
+    if (vu_any_top(MASK(y == 0) | MASK(base == 1))) {
         vu one = MASK(y == 0) | MASK(x == 1);
-        e = edge_where(edge_of_small_powers(e, base, y, f32), one | MASK(base == 1), vd_set(1));
+        e = edge_where(e, one | MASK(base == 1), vd_set(1));
         nan &= ~one;
     }
     return MAKE(edge, vd_pick(nan, VD_NAN, vd_flip(e.value, vd_sign(x) & odd)), e.known | nan);

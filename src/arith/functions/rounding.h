@@ -4,7 +4,6 @@
 #ifndef SB_ARITH_FUNCTIONS_ROUNDING_H
 #define SB_ARITH_FUNCTIONS_ROUNDING_H
 
-#include "arith/estimate.h"
 #include "arith/functions/function.h"
 
 /* lo + size error, rounded once. If the size is a constant 1, adding is quicker. */
@@ -35,48 +34,50 @@ INLINE vd round_short(short_approximation a, vu *undecided) {
     return a.value;
 }
 
-/* 2^k, for a whole k from -1022 to 1023. */
-INLINE vd two_to_the(vd k) {
-    return vd_from_bits(vd_bits(k + (ROUNDER + 1023)) << 52);
+/* |hi + lo|, rounded to the last place of `base`, with `base` added. That is 0 or a power of two
+ * above |hi|. The margin grows to pay for rounding the low parts twice. */
+INLINE vd round_above(vd base, vpair s, vd margin, vu *undecided) {
+    vpair lifted = fast_two_sum(base, vd_abs(s.hi));
+    vd rest = lifted.lo + vd_flip(s.lo, vd_sign(s.hi));
+    margin = margin + FMA(base, 0x1p-104, vd_abs(s.lo) * 0x1p-52);
+    vd rounded = lifted.hi + (rest + margin);
+    *undecided = MASK(rounded != lifted.hi + (rest - margin));
+    return rounded;
 }
 
-INLINE vd bounded(vd x, double limit) {
-    return vd_max(vd_min(x, vd_set(limit)), vd_set(-limit));
+/* A subnormal result is rounded above the least normal number, which has the same last place. The
+ * scaling is done on the bits, since a product that is subnormal stalls most CPUs. For k > 0,
+ * `least` is not positive. */
+INLINE vd round_scaled_double(vpair s, vd margin, vu scale, vu *undecided) {
+    const uint64_t binade = UINT64_C(1) << 52;
+    vu least = binade - scale, subnormal = MASK(vd_abs(s.hi) < vd_from_bits(least));
+    vd rounded = round_above(vd_from_bits(least & subnormal), s, margin, undecided);
+    vu bits = vd_bits(rounded) + (scale - (binade & subnormal));
+    return vd_pick(bits | (bits + binade), VD_INFINITY, vd_from_bits(bits));
 }
 
-/* For a result of any size. hi must lie between 2^-900 and 2^900 unless k is 0, and for floats
- * between 2^-500 and 2^500. */
+/* A float has the last place of a double 2^29 times as large. Beyond 2^700 either way, the scale
+ * makes no difference. */
+INLINE vd round_scaled_float(vpair s, vd margin, vu scale, vu *undecided) {
+    const int64_t most = (int64_t)700 << 52;
+    scale = vu_select(MASK(vu_signed(scale) > most), vu_set(most), scale);
+    scale = vu_select(MASK(vu_signed(scale) < -most), vu_set(-most), scale);
+    vd binade = vd_from_bits(vd_bits(s.hi) & F64_INFINITY);
+    vd base = vd_max(binade, vd_from_bits(f64_bits(0x1p-126) - scale)) * 0x1p29;
+    return (round_above(base, s, margin, undecided) - base) * vd_from_bits(F64_ONE + scale);
+}
+
+/* For a result of any size. hi must lie between 2^-900 and 2^900 unless k is 0. For floats it must
+ * lie between 2^-500 and 2^500, and the error be below 2^-26 of it, which is too little to reach a
+ * tie in another binade. */
 INLINE vd round_full(approximation a, bool f32, vu *undecided) {
     if (!f32 && !vu_any(a.scale)) return round_quick(a, undecided);
-    vd k = vd_from_bits(((a.scale ^ F64_SIGN) >> 52) | f64_bits(0x1p52)) - (0x1p52 + 2048);
     vpair s = fast_two_sum(a.hi, a.lo);
-    vd margin = vd_abs(a.size) * a.error, rounded;
-    if (f32) {
-        vd scale = two_to_the(bounded(k, 400));
-        vu decided;
-        /* Beyond the clamp, the result must surely overflow or vanish. */
-        vd reach = vd_abs(s.hi) * scale;
-        vu beyond = MASK(vd_abs(k) > 400) &
-                    ~(MASK(reach * k > 0x1p140) | (MASK(k < 0) & MASK(reach < 0x1p-160)));
-        rounded = estimate_round(MAKE(estimate, s.hi * scale, s.lo * scale, margin * scale), true,
-                                 &decided);
-        *undecided = ~decided | beyond | a.unusual;
-        return vd_flip(rounded, a.negate);
-    }
-    /* A subnormal result is first added to the least normal number, which has the same last place.
-     */
-    k = bounded(k, 2040);
-    vd half_k = (k * 0.5 + ROUNDER) - ROUNDER, first = two_to_the(half_k),
-       second = two_to_the(k - half_k);
-    vd least = two_to_the(bounded(-1022 - k, 1022));
-    vu subnormal = MASK(vd_abs(s.hi) < least) & MASK(k < 0), sign = vd_sign(s.hi);
-    vd base = vd_from_bits(vd_bits(least) & subnormal);
-    vpair lifted = two_sum(base, vd_abs(s.hi));
-    vd rest = lifted.lo + vd_flip(s.lo, sign);
-    margin = margin + (base * 0x1p-104 + vd_abs(s.lo) * 0x1p-52);
-    rounded = lifted.hi + (rest + margin);
-    *undecided = MASK(rounded != lifted.hi + (rest - margin)) | a.unusual;
-    return vd_flip((rounded - base) * first * second, sign ^ a.negate);
+    vd margin = vd_abs(a.size) * a.error;
+    vd size = f32 ? round_scaled_float(s, margin, a.scale, undecided)
+                  : round_scaled_double(s, margin, a.scale, undecided);
+    *undecided |= a.unusual;
+    return vd_flip(size, vd_sign(s.hi) ^ a.negate);
 }
 
 #endif

@@ -19,17 +19,23 @@ INLINE void result_store(void *p, size_t i, vd result, bool f32) {
         : vd_store((char *)p + 8 * i, result);
 }
 
-/* `count` elements, from 1 to LANES. The other lanes repeat the last. */
+INLINE double operand_at(const void *p, size_t i, bool f32) {
+    float narrow;
+    double wide;
+    f32 ? memcpy(&narrow, (const char *)p + 4 * i, 4) : memcpy(&wide, (const char *)p + 8 * i, 8);
+    return f32 ? narrow : wide;
+}
+
+/* `count` elements, from 1 to LANES. The other lanes repeat the last. The vector is put together in
+ * a register: loading one that was stored in pieces would stall. */
 INLINE vd operand_load_some(const void *p, size_t i, size_t count, bool f32) {
+    static const double numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
     if (count == LANES) return operand_load(p, i, f32);
-    vd some = ZEROS(vd);
-    UNROLLED (size_t lane = 0; lane < LANES; lane++) {
-        size_t at = i + min_size(lane, count - 1);
-        float narrow;
-        double wide;
-        f32 ? memcpy(&narrow, (const char *)p + 4 * at, 4)
-            : memcpy(&wide, (const char *)p + 8 * at, 8);
-        LANE(some, lane) = f32 ? narrow : wide;
+    vd some = vd_set(operand_at(p, i + count - 1, f32));
+    UNROLLED (size_t lane = 0; lane + 2 < LANES; lane++) {
+        if (lane + 1 >= count) break;
+        vu here = MASK(vd_load(numbers) == (double)lane);
+        some = vd_select(here, vd_set(operand_at(p, i + lane, f32)), some);
     }
     return some;
 }
@@ -43,8 +49,8 @@ INLINE void result_store_some(void *p, size_t i, size_t count, vd result, bool f
     }
     result_store(room, 0, result, f32);
     UNROLLED (size_t lane = 0; lane + 1 < LANES; lane++) {
-        size_t at = min_size(lane, count - 1);
-        memcpy((char *)p + size * (i + at), (char *)room + size * at, size);
+        if (lane >= count) break;
+        memcpy((char *)p + size * (i + lane), (char *)room + size * lane, size);
     }
 }
 
