@@ -24,55 +24,85 @@ INLINE size_t threads_to_map(sb_function function, sb_type type, size_t n) {
                        (function_is_arithmetic(function) ? 2 : 8));
 }
 
-/* Moves n elements of one run between `block` and the operand, or the output. */
-INLINE void move_run(const sb_map_plan *plan, int which, char *block, sb_dim at, size_t n,
-                     sb_type type) {
+/* Steps are in elements. */
+INLINE void copy_spaced(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+                        size_t n, sb_type type) {
     const ptrdiff_t size = (ptrdiff_t)type_size(type);
-    const sb_dim inner = plan->dim[plan->dims - 1];
+    ptrdiff_t i = 0;
+    for (; i + 4 <= (ptrdiff_t)n; i += 4) {
+        UNROLLED (ptrdiff_t k = i; k < i + 4; k++)
+            memcpy(to + k * to_step * size, from + k * from_step * size, (size_t)size);
+    }
+    for (; i < (ptrdiff_t)n; i++)
+        memcpy(to + i * to_step * size, from + i * from_step * size, (size_t)size);
+}
+
+/* Moves the n elements from `at` along an axis to `block`, in which they are `gap` apart, or from
+ * there to the output. */
+INLINE void move_line(const sb_map_plan *plan, int which, char *block, ptrdiff_t gap, sb_dim at,
+                      sb_dim along, size_t n, sb_type type) {
+    const ptrdiff_t size = (ptrdiff_t)type_size(type);
     if (which != OUTPUT) {
-        const char *from =
-            (const char *)plan->in[which].at.handle + operand_stride(at, which) * size;
-        const ptrdiff_t step = operand_stride(inner, which) * size;
-        const bool swap = plan->in[which].swap;
-        for (size_t i = 0; i < n; i++) {
-            uint64_t bits = element_bits(type, from + (ptrdiff_t)i * step);
-            element_store(block, i, (size_t)size,
-                          swap ? __builtin_bswap64(bits) >> (64 - 8 * size) : bits);
-        }
+        const char *from = plan->in[which].at.handle;
+        copy_spaced(block, gap, from + operand_stride(at, which) * size,
+                    operand_stride(along, which), n, type);
+        return;
+    }
+    const sb_field mask = plan->mask;
+    char *const out = (char *)plan->out.handle + at.out * size;
+    if (!mask.at.handle) {
+        copy_spaced(out, along.out, block, gap, n, type);
         return;
     }
     /* What the mask leaves out is stored back into the block, which takes no branch. */
-    const sb_field mask = plan->mask;
-    char *const out = plan->out.handle;
     for (ptrdiff_t i = 0; i < (ptrdiff_t)n; i++) {
-        char *const places[] = {block + i * size, out + (at.out + i * inner.out) * size};
-        bool wanted = !mask.at.handle || field_bit(&mask, (size_t)(at.mask + i * inner.mask));
+        char *const places[] = {block + i * gap * size, out + i * along.out * size};
+        bool wanted = field_bit(&mask, (size_t)(at.mask + i * along.mask));
         element_store(places[wanted], 0, (size_t)size, element_bits(type, places[0]));
     }
 }
 
-/* The same for elements `first` onwards. Stepping along the second axis spares short runs a
- * division. */
+/* The same for elements `first` onwards. Whole runs are taken together, as a table, along whichever
+ * of its axes is longer. */
 INLINE void move_as(const sb_map_plan *plan, int which, char *block, size_t first, size_t n,
                     sb_type type) {
-    const size_t length = plan->dim[plan->dims - 1].n;
-    const sb_dim outer = plan->dims > 1 ? plan->dim[plan->dims - 2] : (sb_dim){.n = 1};
-    for (size_t done = 0; done < n;) {
-        size_t skipped = (first + done) % length,
-               runs = skipped ? 1 : outer.n - (first + done) / length % outer.n;
-        sb_dim at = dims_locate(plan->dim, plan->dims, first + done);
-        for (; runs > 0 && done < n; runs--, at = dim_advance(at, outer, 1)) {
-            size_t count = min_size(length - skipped, n - done);
-            move_run(plan, which, block + done * type_size(type), at, count, type);
-            done += count;
+    const sb_dim inner = plan->dim[plan->dims - 1];
+    if (plan->dims == 1) {
+        move_line(plan, which, block, 1, dim_advance((sb_dim){0}, inner, (ptrdiff_t)first), inner,
+                  n, type);
+        return;
+    }
+    const sb_dim outer = plan->dim[plan->dims - 2];
+    for (const size_t end = first + n; first < end;) {
+        size_t columns = min_size(inner.n - first % inner.n, end - first), rows = 1;
+        if (columns == inner.n)
+            rows = min_size(outer.n - first / inner.n % outer.n, (end - first) / inner.n);
+        const bool down = rows > columns;
+        sb_dim at = dims_locate(plan->dim, plan->dims, first);
+        for (size_t line = 0; line < (down ? columns : rows); line++) {
+            move_line(plan, which, block + line * (down ? 1 : columns) * type_size(type),
+                      down ? (ptrdiff_t)columns : 1, at, down ? outer : inner,
+                      down ? rows : columns, type);
+            at = dim_advance(at, down ? inner : outer, 1);
         }
+        first += rows * columns, block += rows * columns * type_size(type);
+    }
+}
+
+INLINE void gather_as(const sb_map_plan *plan, int which, char *block, size_t first, size_t n,
+                      sb_type type) {
+    const size_t size = type_size(type);
+    move_as(plan, which, block, first, n, type);
+    for (size_t i = 0; plan->in[which].swap && i < n; i++) {
+        uint64_t swapped = __builtin_bswap64(element_bits(type, block + i * size));
+        element_store(block, i, size, swapped >> (64 - 8 * size));
     }
 }
 
 static void gather(const sb_map_plan *plan, int which, void *block, size_t first, size_t n) {
     if (which == OUTPUT) __builtin_unreachable();
-    plan->type == SB_F32 ? move_as(plan, which, block, first, n, SB_F32)
-                         : move_as(plan, which, block, first, n, SB_F64);
+    plan->type == SB_F32 ? gather_as(plan, which, block, first, n, SB_F32)
+                         : gather_as(plan, which, block, first, n, SB_F64);
 }
 
 static void scatter(const sb_map_plan *plan, void *block, size_t first, size_t n) {
@@ -125,11 +155,10 @@ void sb_cpu_map(const sb_map_plan *plan) {
 
 static NOINLINE void map_with_threads(sb_function function, sb_type type, const void *const in[],
                                       void *out, size_t n) {
-    sb_map_plan plan = {function,          type,
-                        .out.handle = out, .elements = n,
-                        .dims = 1,         .dim = {{.n = n, .x = 1, .y = 1, .z = 1, .out = 1}}};
+    sb_map_plan plan;
+    map_plan_line(&plan, function, type, out, (sb_dim){.n = n, .x = 1, .y = 1, .z = 1, .out = 1});
     for (; plan.operands < MOST_OPERANDS && in[plan.operands]; plan.operands++)
-        plan.in[plan.operands].at.handle = (void *)in[plan.operands];
+        plan.in[plan.operands] = (sb_map_operand){.at.handle = (void *)in[plan.operands]};
     sb_cpu_map(&plan);
 }
 

@@ -46,11 +46,17 @@ INLINE table_rows rows_at(const CONSTANT double *table, int width, vu index, uin
 
 INLINE vd rows_column(table_rows rows, int column) {
 #if defined(SB_ISA_AVX2)
-    vd low = _mm256_blend_pd(_mm256_broadcast_sd(rows.row[0] + column),
-                             _mm256_broadcast_sd(rows.row[1] + column), 2);
-    vd high = _mm256_blend_pd(_mm256_broadcast_sd(rows.row[2] + column),
-                              _mm256_broadcast_sd(rows.row[3] + column), 8);
-    return _mm256_blend_pd(low, high, 12);
+    /* Blends of integers, which more of a CPU's units can do. */
+    __m256i all[LANES];
+    UNROLLED (int k = 0; k < LANES; k++)
+        all[k] = (__m256i)_mm256_broadcast_sd(rows.row[k] + column);
+    return (vd)_mm256_blend_epi32(_mm256_blend_epi32(all[0], all[1], 0x0c),
+                                  _mm256_blend_epi32(all[2], all[3], 0xc0), 0xf0);
+#elif defined(SB_ISA_AVX512)
+    /* GCC would put lanes that are set one by one together in memory, and stall on loading them. */
+    const double *const *row = rows.row;
+    return (vd){row[0][column], row[1][column], row[2][column], row[3][column],
+                row[4][column], row[5][column], row[6][column], row[7][column]};
 #else
     vd all = ZEROS(vd);
     UNROLLED (int k = 0; k < LANES; k++)

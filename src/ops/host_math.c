@@ -4,13 +4,9 @@
 static void with_scalar(sb_function function, sb_type type, const void *x, const void *y, void *out,
                         size_t n) {
     sb_map_plan plan;
-    plan.function = function, plan.type = type, plan.operands = 2;
-    plan.in[0] = (sb_map_operand){.at.handle = (void *)x};
-    plan.in[1] = (sb_map_operand){.value = element_bits(type, y)};
-    plan.out.handle = out;
-    plan.mask = (sb_field){0};
-    plan.elements = n, plan.dims = 1;
-    plan.dim[0] = (sb_dim){.n = n, .x = 1, .out = 1};
+    map_plan_line(&plan, function, type, out, (sb_dim){.n = n, .x = 1, .out = 1});
+    plan.in[plan.operands++] = (sb_map_operand){.at.handle = (void *)x};
+    plan.in[plan.operands++] = (sb_map_operand){.value = element_bits(type, y)};
     if (n > 0) sb_cpu_map(&plan);
 }
 
@@ -51,7 +47,8 @@ enum { can_fuse = true };
         RETURN_BY_ARRAY(T, id, type, operands, 1);                                                \
     }                                                                                             \
     T sb_##name##f(SB_OPERANDS_##operands(T)) {                                                   \
-        return (LIKELY(can_fuse) ? sb_fused_##name##f : unfused_##name##f)(ARGUMENTS_##operands); \
+        if (LIKELY(can_fuse)) return sb_fused_##name##f(ARGUMENTS_##operands); \
+        return unfused_##name##f(ARGUMENTS_##operands); \
     }
 #define SCALARS(...) EACH_FLOAT_TYPE(SCALAR, __VA_ARGS__)
 SB_FUNCTIONS(SCALARS)

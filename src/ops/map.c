@@ -135,8 +135,54 @@ static NOINLINE sb_status run_on_device(sb_queue *queue, const call *c) {
     return sb_call_end(queue, enqueue(queue, *c), waits);
 }
 
-sb_status sb_map(sb_queue *queue, sb_function function, const sb_view *x, const sb_view *y,
-                 const sb_view *z, const sb_view *out, const sb_bits *mask) {
+/* ---- A short cut for the commonest call, whose checks and plan would cost more than its work ---- */
+
+/* The end of a view that has the type and length of `out`, and so little room to be wrong that it
+ * needs no other check; otherwise 0. */
+INLINE uintptr_t end_of_simple_vector(const sb_view *view, const sb_view *out) {
+    const size_t last = out->shape[0] - 1, stride = (size_t)view->strides[0];
+    const uintptr_t start = (uintptr_t)view->data;
+    bool simple = view->ndim == 1 && view->type == out->type && view->shape[0] == out->shape[0] &&
+                  !view->array && !view->byte_swapped && last < 1 << 12 && stride - 1 < 1 << 12 &&
+                  start - 1 < UINTPTR_MAX - (1 << 30);
+    return simple ? start + (last * stride + 1) * type_size(out->type) : 0;
+}
+
+/* False, with nothing done, unless every view is such a one, and none is in the way. */
+INLINE bool map_simple_vectors(sb_function function, const sb_view *const in[MOST_OPERANDS],
+                               const sb_view *out) {
+    if (!out || out->ndim != 1 || (out->type != SB_F32 && out->type != SB_F64)) return false;
+    const int operands = sb_function_operands(function);
+    const uintptr_t out_end = end_of_simple_vector(out, out);
+    if (!operands || !out_end) return false;
+    void *data[MOST_OPERANDS] = {0};
+    ptrdiff_t strides[MOST_OPERANDS] = {0}, all_strides = out->strides[0];
+    UNROLLED (int k = 0; k < MOST_OPERANDS; k++) {
+        if (!in[k] != (k >= operands)) return false;
+        if (!in[k]) continue;
+        const uintptr_t end = in[k]->ndim == 1 ? end_of_simple_vector(in[k], out) : 0;
+        if (!end) return false;
+        data[k] = in[k]->data, strides[k] = in[k]->strides[0], all_strides |= strides[k];
+        bool apart = end <= (uintptr_t)out->data || out_end <= (uintptr_t)data[k];
+        if (!apart && (data[k] != out->data || end != out_end)) return false;
+    }
+    const size_t n = out->shape[0];
+    if (all_strides == 1 || n == 1) {
+        sb_cpu_map_array(function, out->type, data[0], data[1], data[2], out->data, n);
+        return true;
+    }
+    sb_map_plan plan;
+    map_plan_line(&plan, function, out->type, out->data,
+                  (sb_dim){n, strides[0], strides[1], out->strides[0], 0, strides[2]});
+    for (; plan.operands < operands; plan.operands++)
+        plan.in[plan.operands] = (sb_map_operand){.at.handle = data[plan.operands]};
+    sb_cpu_map(&plan);
+    return true;
+}
+
+static NOINLINE sb_status map_any_views(sb_queue *queue, sb_function function, const sb_view *x,
+                                        const sb_view *y, const sb_view *z, const sb_view *out,
+                                        const sb_bits *mask) {
     call c;
     c.plan.function = function;
     c.in[0] = x, c.in[1] = y, c.in[2] = z, c.out = out;
@@ -149,4 +195,11 @@ sb_status sb_map(sb_queue *queue, sb_function function, const sb_view *x, const 
     finish_plan(&c);
     sb_cpu_map(&c.plan);
     return SB_OK;
+}
+
+sb_status sb_map(sb_queue *queue, sb_function function, const sb_view *x, const sb_view *y,
+                 const sb_view *z, const sb_view *out, const sb_bits *mask) {
+    if (!mask && on_cpu(queue) && map_simple_vectors(function, (const sb_view *[]){x, y, z}, out))
+        return SB_OK;
+    return map_any_views(queue, function, x, y, z, out, mask);
 }

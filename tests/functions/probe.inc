@@ -9,5 +9,5 @@ probed PASTE(probe, FUNCTION)(double x, double y, bool f32) {
     FIRST_STAGE(x, y, f32, &first);
     FULL_STAGE(x, y, f32, &full);
     return (probed){CALL(quick, x, y),    CALL(full, x, y), CALL(short, x, y),
-                    CALL_EDGE(x, y, f32), !(first >> 63),   !(full >> 63)};
+                    CALL_EDGE(x, y, f32, F64_SIGN), !(first >> 63),   !(full >> 63)};
 }

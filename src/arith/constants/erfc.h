@@ -316,6 +316,7 @@ TABLE double erfc_table[] = {
 };
 /* clang-format on */
 #define ERFC_SHORT_LAST (0x1.26147ae147ae1p3)
+#define ERFC_FLOAT_LAST (0x1.4333333333333p3)
 #define ERFC_A_0 (0x1.fffffffffdce4p-1)
 #define ERFC_A_1 (-0x1.fffffffffc7d3p-1)
 #define ERFC_A_2 (0x1.55555562a2869p-1)
@@ -631,6 +632,35 @@ TABLE double erfc_short_table[] = {
     0x1.cd1db96a6c6efp-125, -0x1.088a80b837328p-120,
     0x1.038ef3cbdc1c7p-125, -0x1.2ad2ebb6268bdp-121,
     0x1.23a3bf963c1ebp-126, -0x1.50e4191e1b76cp-122,
+    0x1.470ce4924af72p-127, -0x1.7b10fe1f0aeaap-123,
+    0x1.6e0c8fadbb05p-128, -0x1.a9b07f491a273p-124,
+    0x1.98e739a118b5ep-129, -0x1.dd1d36683753bp-125,
+    0x1.c7e35cf4db634p-130, -0x1.0ada93ac2688ep-125,
+    0x1.fb491e02b7c15p-131, -0x1.29ecb15514182p-126,
+    0x1.19b0f23241b88p-131, -0x1.4bf6ca87a4707p-127,
+    0x1.383bf2b37a037p-132, -0x1.712bc1550fb6ap-128,
+    0x1.596acfa0bcc8fp-133, -0x1.99bf36c7ef068p-129,
+    0x1.7d62a282a4851p-134, -0x1.c5e5338097f6bp-130,
+    0x1.a4480db60fe17p-135, -0x1.f5d1c58fdc6acp-131,
+    0x1.ce3ee3757dbe5p-136, -0x1.14dc49cbc0c3p-131,
+    0x1.fb69c5d6b524ep-137, -0x1.30e632b0008c9p-132,
+    0x1.15f4e018a09eep-137, -0x1.4f1f511f7b2d7p-133,
+    0x1.2feeed430b87bp-138, -0x1.6f9f62ec4193ap-134,
+    0x1.4bb153d2d0728p-139, -0x1.927ce5fbbe352p-135,
+    0x1.6948e77b6c537p-140, -0x1.b7ccca35ce88ep-136,
+    0x1.88c0c973b68fcp-141, -0x1.dfa22008cf2c8p-137,
+    0x1.aa222a98ba953p-142, -0x1.0506e21782262p-137,
+    0x1.cd740d2318d4dp-143, -0x1.1b8f04bdfa1bfp-138,
+    0x1.f2bb06a7069e2p-144, -0x1.336f30c8d3345p-139,
+    0x1.0cfc8192e69bdp-144, -0x1.4cab82baddd6cp-140,
+    0x1.219685023e1bep-145, -0x1.67464f8a36affp-141,
+    0x1.372982e2fde1dp-146, -0x1.833ffa698fa8bp-142,
+    0x1.4db1c7b733812p-147, -0x1.a096cc3260668p-143,
+    0x1.6529df3d1cf1cp-148, -0x1.bf46cd0f972c3p-144,
+    0x1.7d8a7f2a8a2dp-149, -0x1.df49a10ccc568p-145,
+    0x1.96ca751cac37fp-150, -0x1.004b34180a4a9p-145,
+    0x1.b0de982dbf111p-151, -0x1.1190d162109abp-146,
+    0x1.cbb9be9cbac1ep-152, -0x1.236e8d3a9e0e7p-147,
 };
 /* clang-format on */
 

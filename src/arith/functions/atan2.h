@@ -132,7 +132,8 @@ INLINE short_approximation atan2_short(vd x, vd y) {
 /* The multiples of pi / 4. Beside pi / 2 or pi, a quotient below 2^-59 is lost in the rounding, as
  * one below 2^-1079 (for floats, 2^-154) is beside zero. The double nearest to pi ends in three
  * zero bits, and each multiple of a quarter of it is the double nearest to that of pi. */
-INLINE edge atan2_edge(vd x, vd y, bool f32) {
+INLINE edge atan2_edge(vd x, vd y, bool f32, vu wanted) {
+    (void)wanted;
     octant o = octant_of(x, y);
     vu far = vu_select(MASK(o.k == 0), vu_set((uint64_t)(f32 ? 155 : 1080) << 52),
                        vu_set(UINT64_C(60) << 52));

@@ -35,11 +35,11 @@ INLINE short_approximation cos_short(vd x) {
     return cos_short_end(x, &r);
 }
 
-INLINE edge cos_edge(vd x, bool f32) {
+INLINE edge cos_edge(vd x, bool f32, vu wanted) {
     edge e = angle_edge(x, vd_set(1));
-    if (!f32 || !vu_any_top(is_huge_float(x))) return e;
+    if (!f32 || !vu_any_top(wanted & is_huge_float(x))) return e;
     short_angle a = short_angle_ahead(x, inverse_pi_for_huge(x));
-    return edge_where_sure(e, is_huge_float(x), sine_of_half_turns(folded(a)));
+    return edge_of_huge_angles(e, is_huge_float(x), sine_of_half_turns(folded(a)));
 }
 
 #endif

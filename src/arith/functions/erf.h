@@ -98,8 +98,8 @@ INLINE short_approximation erf_short(vd x) {
     return erf_short_end(x, &p);
 }
 
-INLINE edge erf_edge(vd x, bool f32) {
-    (void)f32;
+INLINE edge erf_edge(vd x, bool f32, vu wanted) {
+    (void)f32, (void)wanted;
     edge e = edge_where(edge_of_nan(x), MASK(x == 0), x);
     return edge_where(e, MASK(vd_abs(x) > 6), vd_flip(vd_set(1), vd_sign(x)));
 }

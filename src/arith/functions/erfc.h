@@ -4,6 +4,7 @@
 #define SB_ARITH_FUNCTIONS_ERFC_H
 
 #include "arith/functions/exponential.h"
+#include "arith/functions/rounding.h"
 
 #include "arith/constants/erfc.h"
 
@@ -90,11 +91,15 @@ typedef struct {
 
 #define SHORT_MIDWAY erfc_point
 
-INLINE erfc_point erfc_short_begin(vd x) {
-    vu usual = MASK(x < ERFC_SHORT_LAST);
-    vd a = vd_min(vd_from_bits(vd_bits(vd_abs(x)) & usual), vd_set(ERFC_SHORT_LAST));
+INLINE erfc_point erfc_point_below(vd x, double limit) {
+    vu usual = MASK(x < limit);
+    vd a = vd_min(vd_from_bits(vd_bits(vd_abs(x)) & usual), vd_set(limit));
     vd rounded = a + ROUNDER / 32;
     return MAKE(erfc_point, vd_bits(rounded), ~usual, a - (rounded - ROUNDER / 32));
+}
+
+INLINE erfc_point erfc_short_begin(vd x) {
+    return erfc_point_below(x, ERFC_SHORT_LAST);
 }
 
 /* With c the multiple of 1 / 32 nearest to |x|, h = |x| - c and w = c h,
@@ -102,7 +107,8 @@ INLINE erfc_point erfc_short_begin(vd x) {
  *   erfc(|x|) = erfc(c) + erfc'(c) h (integral of exp(-2 w s - h^2 s^2) for s from 0 to 1),
  *
  * and the integral is about A(w) + h^2 B(w) + h^4 C(w). The generator checks that this is within
- * 2^-39.1 in each row, and that |erfc'(c) h| < 0.3 erfc(c), so the roundings add less than 8 u. */
+ * 2^-39.1 in each row, and that |erfc'(c) h| < 0.32 erfc(c), so the roundings add less than 8 u.
+ * In the rows whose results are subnormal, that is 2^-39.1 of the least normal float. */
 INLINE short_approximation erfc_short_end(vd x, const erfc_point *p) {
     table_pair t = rows_pair(rows_at_stored(erfc_short_table, 2, &p->row, 0xffff), 0);
     vd h = p->h, w = (vd_from_bits(p->row) - ROUNDER / 32) * h, square = h * h;
@@ -120,9 +126,12 @@ INLINE short_approximation erfc_short(vd x) {
     return erfc_short_end(x, &p);
 }
 
-INLINE edge erfc_edge(vd x, bool f32) {
-    edge e = edge_where(edge_of_nan(x), MASK(x >= (f32 ? 10.1 : ERFC_LAST)), vd_set(0));
-    return edge_where(edge_where(e, MASK(x < -6), vd_set(2)), MASK(x == 0), vd_set(1));
+INLINE edge erfc_edge(vd x, bool f32, vu wanted) {
+    edge e = edge_where(edge_of_nan(x), MASK(x >= (f32 ? ERFC_FLOAT_LAST : ERFC_LAST)), vd_set(0));
+    e = edge_where(edge_where(e, MASK(x < -6), vd_set(2)), MASK(x == 0), vd_set(1));
+    if (!f32 || !vu_any_top(wanted & ~e.known)) return e;
+    erfc_point p = erfc_point_below(x, ERFC_FLOAT_LAST);
+    return edge_of_any_size(e, ~e.known, erfc_short_end(x, &p));
 }
 
 #endif

@@ -8,6 +8,7 @@
 #define QUICK_MIDWAY vu
 #define SHORT_MIDWAY exp_short_parts
 #define QUICK_WAYS 1
+#define NARROW_HEADER "arith/functions/narrow/exp.h"
 #define SHORT_LIMIT 87
 
 INLINE vu exp_quick_begin(vd x) {
@@ -42,8 +43,9 @@ INLINE short_approximation exp_short(vd x) {
     return exp_short_end(x, &begun);
 }
 
-INLINE edge exp_edge(vd x, bool f32) {
-    return f32 ? exp_edge_between(x, -104, 89) : exp_edge_between(x, -746, 710);
+INLINE edge exp_edge(vd x, bool f32, vu wanted) {
+    if (!f32) return exp_edge_between(x, -746, 710);
+    return exp_short_edge(exp_edge_between(x, -104, 89), x, EXP_LOG2_E, wanted);
 }
 
 #endif

@@ -12,6 +12,7 @@
 #define QUICK_MIDWAY vu
 #define SHORT_MIDWAY exp_short_parts
 #define QUICK_WAYS 1
+#define NARROW_HEADER "arith/functions/narrow/exp2.h"
 #define SHORT_LIMIT 126
 
 INLINE vu exp2_quick_begin(vd x) {
@@ -51,8 +52,9 @@ INLINE short_approximation exp2_short(vd x) {
 }
 
 /* At each lower limit the result is a tie, which goes to 0. */
-INLINE edge exp2_edge(vd x, bool f32) {
-    return f32 ? exp_edge_between(x, -150, 128) : exp_edge_between(x, -1075, 1024);
+INLINE edge exp2_edge(vd x, bool f32, vu wanted) {
+    if (!f32) return exp_edge_between(x, -1075, 1024);
+    return exp_short_edge(exp_edge_between(x, -150, 128), x, 1, wanted);
 }
 
 #endif

@@ -53,7 +53,8 @@ INLINE short_approximation expm1_short(vd x) {
     return MAKE(short_approximation, value, 0x1p-38, not_below(x, SHORT_LIMIT));
 }
 
-INLINE edge expm1_edge(vd x, bool f32) {
+INLINE edge expm1_edge(vd x, bool f32, vu wanted) {
+    (void)wanted;
     edge e = edge_where(edge_of_nan(x), MASK(x >= (f32 ? 89.0 : 710.0)), VD_INFINITY);
     return edge_where(edge_where(e, MASK(x <= -38), vd_set(-1)), MASK(x == 0), x);
 }

@@ -7,3 +7,5 @@
 #undef QUICK_MIDWAY
 #undef SHORT_MIDWAY
 #undef SHORT_LIMIT
+#undef NARROW_HEADER
+#undef SHORT_ALONE

@@ -6,16 +6,16 @@
  *   unusual, the result is zero or a normal double, or else a subnormal x that is its own answer.
  *   A NaN fails the rounding test by itself.
  * - short_approximation NAME_short: The same for floats, which it gets as doubles.
- * - edge NAME_edge(..., bool f32): Results that are certain without the tests of rounding.h. It
- *   must know each one that has an operand which is zero, infinite, NaN or outside the domain, and
- *   should know those that surely overflow, vanish or saturate.
+ * - edge NAME_edge(..., bool f32, vu wanted): It must know each result that has an operand which is
+ *   zero, infinite, NaN or outside the domain, and should know those that surely overflow, vanish
+ *   or saturate. It may go on to others that are cheap, if the top bit of `wanted` asks for them.
  * - approximation NAME_full: For what those leave, of either type: subnormals, huge angles and the
  *   like. It may branch, and its result may be of any size.
  *
  * Whatever is still undecided goes to slow/NAME.h. No input, however unusual, may index outside a
  * table. Only vd_fma fuses, so every target computes the same bits at every step.
  *
- * These macros are optional. They tune the CPU's array loops, and change no result. forget.inc
+ * These macros are optional. They tune the CPU's loops and calls, and change no result. forget.inc
  * undefines them, so a header that several functions share must not use them in its own code:
  *
  * - WAYS: The vectors in a step, from 1 to 8; 4 by default.
@@ -26,7 +26,9 @@
  *   NAME_quick_end(x, &m). The loop runs the first part on a whole block before the second. A CPU
  *   overlaps two short chains of operations better than one long one, above all if the break is at
  *   the index of a table: see rows_at_stored.
- * - SHORT_MIDWAY: The same for NAME_short. */
+ * - SHORT_MIDWAY: The same for NAME_short.
+ * - SHORT_ALONE: The name, after NAME_, of a stage that scalar calls take for NAME_short.
+ * - NARROW_HEADER: The file of a still quicker stage for floats: see narrow/narrow.h. */
 #ifndef SB_ARITH_FUNCTIONS_FUNCTION_H
 #define SB_ARITH_FUNCTIONS_FUNCTION_H
 

@@ -7,6 +7,7 @@
 #define QUICK_MIDWAY vu
 #define SHORT_MIDWAY log_ratio
 #define QUICK_WAYS 2
+#define NARROW_HEADER "arith/functions/narrow/log.h"
 
 INLINE vu log_quick_begin(vd x) {
     return log_index(x);
@@ -41,8 +42,8 @@ INLINE short_approximation log_short(vd x) {
     return log_short_end(x, &a);
 }
 
-INLINE edge log_edge(vd x, bool f32) {
-    (void)f32;
+INLINE edge log_edge(vd x, bool f32, vu wanted) {
+    (void)f32, (void)wanted;
     return log_edge_from(x, 0);
 }
 

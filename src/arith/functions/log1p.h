@@ -64,8 +64,8 @@ INLINE short_approximation log1p_short(vd x) {
     return log1p_short_end(x, &a);
 }
 
-INLINE edge log1p_edge(vd x, bool f32) {
-    (void)f32;
+INLINE edge log1p_edge(vd x, bool f32, vu wanted) {
+    (void)f32, (void)wanted;
     return edge_where(log_edge_from(x, -1), MASK(x == 0), x);
 }
 

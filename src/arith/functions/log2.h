@@ -64,8 +64,8 @@ INLINE short_approximation log2_short(vd x) {
     return log2_short_end(x, &a);
 }
 
-INLINE edge log2_edge(vd x, bool f32) {
-    (void)f32;
+INLINE edge log2_edge(vd x, bool f32, vu wanted) {
+    (void)f32, (void)wanted;
     return log_edge_from(x, 0);
 }
 

@@ -8,13 +8,16 @@
 #define SB_ARITH_FUNCTIONS_POW_H
 
 #include "arith/functions/exponential.h"
+#include "arith/functions/exponential_short.h"
 #include "arith/functions/logarithm.h"
+#include "arith/functions/rounding.h"
 
 #define POW_ERROR (EXP_ERROR + 0x1p-90)
 
 #define QUICK_MIDWAY pow_exponent
 #define SHORT_MIDWAY vd
 #define QUICK_WAYS 2
+#define SHORT_ALONE short_alone
 
 /* z, its error in units of POW_ERROR, and its row of the exponential's table. */
 typedef struct {
@@ -88,6 +91,25 @@ INLINE short_approximation pow_short(vd x, vd y) {
     return pow_short_end(x, y, &z);
 }
 
+/* On one lane, tables cost less than the long polynomials. In the terms of logarithm.h, log(1 + r) is
+ * taken as far as r^5, which leaves it within 1.003 r^6 / 6 < 2^-44.6 |r|. |r| is at most 1.01 |log x|:
+ * either c = 1, or |log x| >= 3 * 2^-10, or n = -1 and both are within 0.5% of 2^-9 at worst. So z,
+ * with its roundings, is within 2^-44.5 of its size. Times 86, that is below 2^-38, and
+ * exponential_short.h adds less than 2^-37. */
+INLINE short_approximation pow_short_alone(vd x, vd y) {
+    vu index = log_index(vd_abs(x));
+    log_reduced a = log_reduce(vd_abs(x), log_table, &index);
+    vd square = a.r * a.r, whole = log_of_row(a) + FMA(a.steps, LOG_STEP_LO, a.t.second);
+    vd p = FMA(FMA(a.r, 0.2, -0.25), square, FMA(a.r, 1.0 / 3, -0.5));
+    vd z = y * FMA(square, p, whole + a.r);
+    exp_short_parts parts = exp_short_reduce(z, EXP_LOG2_E);
+    short_approximation e = exp_short_of_parts(&parts, not_below(z, 86) | log_unusual(vd_abs(x)));
+    e.error = 0x1p-36;
+    if (LIKELY(!vu_any_top(vd_bits(x)))) return e;
+    pow_sign s = pow_first_sign(x, y, z, 86);
+    return MAKE(short_approximation, vd_flip(e.value, s.negate), e.error, e.unusual | s.unusual);
+}
+
 /* The distance from y to the nearest even number: 0 for an infinity, and 1 only if y is odd. */
 INLINE vd distance_to_even(vd y) {
     vd size = vd_min(vd_abs(y), vd_set(0x1p53));
@@ -144,21 +166,39 @@ INLINE edge edge_of_exact_powers(edge e, vu wanted, vd base, vd y, bool f32) {
     return edge_where(e, wanted, result);
 }
 
+/* Floats that may be subnormal or overflow. As in pow_short_end, the exponent's error is now below
+ * 2^-37.9. Beyond 152, the result is 0 or infinite either way. */
+INLINE edge edge_of_far_floats(edge e, vu far, vd base, vd y) {
+    vd z = vd_max(vd_min(pow_short_begin(base, y), vd_set(152)), vd_set(-152));
+    return edge_of_any_size(e, far, MAKE(short_approximation, exp2_float(z), 0x1p-37, ZEROS(vu)));
+}
+
+/* For the `wanted` lanes, whose operands are ordinary. z is as in pow_edge. */
+INLINE edge edge_of_rare_powers(edge e, vd base, vd y, vd z, bool f32, vu wanted) {
+    wanted = MASK(vu_signed(wanted) < 0);
+    /* |log x| is below 745, so a tiny y moves the result less than 2^-54 from 1. */
+    e = edge_where(e, wanted & MASK(vd_abs(y) < 0x1p-64), vd_set(1));
+    vu far = wanted & MASK(vd_abs(z) > 86);
+    if (f32 && vu_any_top(far)) e = edge_of_far_floats(e, far, base, y);
+    wanted &= ~e.known & MASK(y > 1) & MASK(y <= 34) & MASK((y + ROUNDER / 32) - ROUNDER / 32 == y);
+    return vu_any_top(wanted) ? edge_of_exact_powers(e, wanted, base, y, f32) : e;
+}
+
 /* z is no larger than log2 of the result's size, and has its sign even if it underflows. */
-INLINE edge pow_edge(vd x, vd y, bool f32) {
+INLINE edge pow_edge(vd x, vd y, bool f32, vu wanted) {
     vd base = vd_abs(x), z = y * log2_towards_zero(base, f32), to_even = distance_to_even(y);
     vu extreme = MASK(base == 0) | MASK(base == VD_INFINITY), odd = MASK(to_even == 1);
     /* Beyond 2^129 or 2^-151; beyond 2^1025 or 2^-1077. */
     vu saturated = extreme | (f32 ? MASK(vd_abs(z + 11) > 140) : MASK(vd_abs(z + 26) > 1051));
     edge e = MAKE(edge, vd_pick(vd_bits(z), vd_set(0), VD_INFINITY), saturated);
     vu nan = vd_is_nan(x) | vd_is_nan(y) | (MASK(x < 0) & ~(extreme | odd | MASK(to_even == 0)));
-    vu may_tie = MASK(y > 1) & MASK(y <= 34) & MASK((y + ROUNDER / 32) - ROUNDER / 32 == y);
-    if (vu_any_top(may_tie)) e = edge_of_exact_powers(e, may_tie, base, y, f32);
     if (vu_any_top(MASK(y == 0) | MASK(base == 1))) {
         vu one = MASK(y == 0) | MASK(x == 1);
         e = edge_where(e, one | MASK(base == 1), vd_set(1));
         nan &= ~one;
     }
+    wanted &= ~(e.known | nan);
+    if (UNLIKELY(vu_any_top(wanted))) e = edge_of_rare_powers(e, base, y, z, f32, wanted);
     return MAKE(edge, vd_pick(nan, VD_NAN, vd_flip(e.value, vd_sign(x) & odd)), e.known | nan);
 }
 

@@ -14,10 +14,18 @@ INLINE vd moved_by(approximation a, double error) {
     return FMA(a.size, error, a.lo);
 }
 
+INLINE vpair rounded_ends(approximation a) {
+    return MAKE(vpair, a.hi + moved_by(a, a.error), a.hi + moved_by(a, -a.error));
+}
+
+INLINE vd scaled_and_signed(approximation a, vd end) {
+    return vd_from_bits((vd_bits(end) + a.scale) ^ a.negate);
+}
+
 INLINE vd round_quick(approximation a, vu *undecided) {
-    vd one_end = a.hi + moved_by(a, a.error), other = a.hi + moved_by(a, -a.error);
-    *undecided = MASK(one_end != other) | a.unusual;
-    return vd_from_bits((vd_bits(one_end) + a.scale) ^ a.negate);
+    vpair ends = rounded_ends(a);
+    *undecided = MASK(ends.hi != ends.lo) | a.unusual;
+    return scaled_and_signed(a, ends.hi);
 }
 
 /* A short approximation is within error 2^53 of its own last places of the exact result, and a tie
@@ -32,6 +40,20 @@ INLINE vd round_quick(approximation a, vu *undecided) {
 INLINE vd round_short(short_approximation a, vu *undecided) {
     *undecided = (CLEAR_OF_TIE(vd_bits(a.value), a.error) - 1) | a.unusual;
     return a.value;
+}
+
+/* The same test as a mask, for edge stages. */
+INLINE vu is_clear_of_tie(vd value, double error) {
+    return ~MASK(CLEAR_OF_TIE(vd_bits(value), error) == 0);
+}
+
+/* Knows a float of any size, in the lanes of `mask` where it rounds surely; `a.unusual` does not
+ * count. A subnormal is tested above the least normal float, and its error may be a.error times
+ * that: half of what the test allows, which leaves room for the sum's rounding. */
+INLINE edge edge_of_any_size(edge e, vu mask, short_approximation a) {
+    vd size = vd_abs(a.value);
+    vd lifted = size + vd_from_bits(f64_bits(0x1p-126) & MASK(size < 0x1p-126));
+    return edge_where(e, mask & is_clear_of_tie(lifted, a.error), a.value);
 }
 
 /* |hi + lo|, rounded to the last place of `base`, with `base` added. That is 0 or a power of two

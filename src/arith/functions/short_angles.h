@@ -61,10 +61,8 @@ INLINE vu is_huge_float(vd x) {
 }
 
 /* Knows `value`, which is within SHORT_ERROR, in the lanes of `mask` where it rounds surely. */
-INLINE edge edge_where_sure(edge e, vu mask, vd value) {
-    vu undecided;
-    value = round_short(MAKE(short_approximation, value, SHORT_ERROR, ~mask), &undecided);
-    return edge_where(e, (undecided >> 63) - 1, value);
+INLINE edge edge_of_huge_angles(edge e, vu mask, vd value) {
+    return edge_where(e, mask & is_clear_of_tie(value, SHORT_ERROR), value);
 }
 
 INLINE short_approximation short_below_limit(vd x, vd value) {

@@ -38,11 +38,11 @@ INLINE short_approximation sin_short(vd x) {
     return sin_short_end(x, &r);
 }
 
-INLINE edge sin_edge(vd x, bool f32) {
+INLINE edge sin_edge(vd x, bool f32, vu wanted) {
     edge e = angle_edge(x, x);
-    if (!f32 || !vu_any_top(is_huge_float(x))) return e;
+    if (!f32 || !vu_any_top(wanted & is_huge_float(x))) return e;
     short_angle a = short_angle_of(x, inverse_pi_for_huge(x), 1);
-    return edge_where_sure(e, is_huge_float(x), sine_of_half_turns(folded(a)));
+    return edge_of_huge_angles(e, is_huge_float(x), sine_of_half_turns(folded(a)));
 }
 
 #endif

@@ -10,9 +10,9 @@
 #define CALL_1(stage, x, y) ((void)(y), OF_FUNCTION(stage)(x))
 #define CALL_2(stage, x, y) OF_FUNCTION(stage)(x, y)
 #define CALL(stage, x, y) PASTE(CALL, OPERANDS)(stage, x, y)
-#define CALL_EDGE_1(x, y, f32) ((void)(y), OF_FUNCTION(edge)(x, f32))
-#define CALL_EDGE_2(x, y, f32) OF_FUNCTION(edge)(x, y, f32)
-#define CALL_EDGE(x, y, f32) PASTE(CALL_EDGE, OPERANDS)(x, y, f32)
+#define CALL_EDGE_1(x, y, f32, wanted) ((void)(y), OF_FUNCTION(edge)(x, f32, wanted))
+#define CALL_EDGE_2(x, y, f32, wanted) OF_FUNCTION(edge)(x, y, f32, wanted)
+#define CALL_EDGE(x, y, f32, wanted) PASTE(CALL_EDGE, OPERANDS)(x, y, f32, wanted)
 
 /* Puts right those lanes of `result` that it can. */
 INLINE vd take_edge(vd result, edge e, vu *undecided) {
@@ -22,7 +22,7 @@ INLINE vd take_edge(vd result, edge e, vu *undecided) {
 
 #define FIRST_STAGE(x, y, f32, undecided) \
     ((f32) ? round_short(CALL(short, x, y), undecided) : round_quick(CALL(quick, x, y), undecided))
-#define EDGE_STAGE(result, x, y, f32, undecided) take_edge(result, CALL_EDGE(x, y, f32), undecided)
+#define EDGE_STAGE(result, x, y, f32, undecided) take_edge(result, CALL_EDGE(x, y, f32, *(undecided)), undecided)
 #define FULL_STAGE(x, y, f32, undecided) round_full(CALL(full, x, y), f32, undecided)
 
 #endif

@@ -91,11 +91,11 @@ INLINE short_approximation tan_short(vd x) {
     return tan_short_end(x, &a);
 }
 
-INLINE edge tan_edge(vd x, bool f32) {
+INLINE edge tan_edge(vd x, bool f32, vu wanted) {
     edge e = angle_edge(x, x);
-    if (!f32 || !vu_any_top(is_huge_float(x))) return e;
+    if (!f32 || !vu_any_top(wanted & is_huge_float(x))) return e;
     short_angle a = short_angle_of(x, inverse_pi_for_huge(x), 2);
-    return edge_where_sure(e, is_huge_float(x), tangent_of_quarter_turns(a));
+    return edge_of_huge_angles(e, is_huge_float(x), tangent_of_quarter_turns(a));
 }
 
 #endif

@@ -66,8 +66,8 @@ INLINE short_approximation tanh_short(vd x) {
                 not_below(x, SHORT_LIMIT));
 }
 
-INLINE edge tanh_edge(vd x, bool f32) {
-    (void)f32;
+INLINE edge tanh_edge(vd x, bool f32, vu wanted) {
+    (void)f32, (void)wanted;
     edge e = edge_where(edge_of_nan(x), MASK(vd_abs(x) >= 20), vd_flip(vd_set(1), vd_sign(x)));
     return edge_where(e, MASK(x == 0), x);
 }

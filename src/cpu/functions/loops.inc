@@ -126,9 +126,16 @@ INLINE void loop(const void *x, const void *y, void *out, size_t n, bool f32) {
     }
 }
 
-static void loop_f32(const void *x, const void *y, const void *z UNUSED, void *out, size_t n) {
+static NOINLINE void loop_as_doubles(const void *x, const void *y, const void *z UNUSED, void *out,
+                                     size_t n) {
     loop(x, y, out, n, true);
 }
+
+#if defined(NARROW_HEADER) && LANES >= 4
+#include "cpu/functions/narrow.inc"
+#else
+#define loop_f32 loop_as_doubles
+#endif
 
 static void loop_f64(const void *x, const void *y, const void *z UNUSED, void *out, size_t n) {
     loop(x, y, out, n, false);

@@ -4,28 +4,31 @@
 #include "arith/functions/stages.h"
 #include "cpu/scalars.h"
 
+#ifndef SHORT_ALONE
+#define SHORT_ALONE short
+#endif
+
 #define SECOND_1 0
 #define SECOND_2 y
 
 /* As first_stage, but with a branch for each test, which on one lane is cheaper than a mask. */
 INLINE bool decides(double x, double y, bool f32, double *result) {
-    vu undecided;
     if (f32) {
-        short_approximation a = CALL(short, x, y);
+        short_approximation a = CALL(SHORT_ALONE, x, y);
         if (UNLIKELY(vu_any_top(a.unusual))) return false;
         *result = a.value;
         return LIKELY(CLEAR_OF_TIE(vd_bits(a.value), a.error));
     }
     approximation a = CALL(quick, x, y);
     if (UNLIKELY(vu_any_top(a.unusual))) return false;
-    a.unusual = 0;
-    *result = round_quick(a, &undecided);
-    return LIKELY(!undecided);
+    vpair ends = rounded_ends(a);
+    *result = scaled_and_signed(a, ends.hi);
+    return LIKELY(ends.hi == ends.lo);
 }
 
 #define DEFINE_(T, type, f, name, operands)                                                 \
     static NOINLINE T otherwise##f(SB_OPERANDS_##operands(T)) {                             \
-        edge known = CALL_EDGE(x, SECOND_##operands, type == SB_F32);                       \
+        edge known = CALL_EDGE(x, SECOND_##operands, type == SB_F32, F64_SIGN);                       \
         if (known.known && float_env_is_usual()) return (T)known.value;                     \
         RETURN_BY_ARRAY(T, FUNCTION_ID, type, operands, 1);                                 \
     }                                                                                       \
