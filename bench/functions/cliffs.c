@@ -163,7 +163,8 @@ void cliff_tables(bool (*is_chosen)(sb_function)) {
     printf("samebits %s, %s, one thread. A cliff is in bold.\n\n"
            "Time on %d awkward elements, over that on ordinary ones:\n\n",
            SB_VERSION, sb_isa(), N);
-    puts("| function | ordinary, ns |" AWKWARD_KINDS(AS_TITLE) "\n|---|--:|" AWKWARD_KINDS(AS_RULE));
+    puts(
+        "| function | ordinary, ns |" AWKWARD_KINDS(AS_TITLE) "\n|---|--:|" AWKWARD_KINDS(AS_RULE));
     rows(is_chosen, awkward_row);
     puts("\nns a call. The plain loop: our host call, sb_map, and sb_map with strides of 2.\n\n"
          "| function | 1 | 4 | 10 | 1,000 |\n|---|--:|--:|--:|--:|");

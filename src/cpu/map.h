@@ -5,8 +5,8 @@
 
 #include "base/map_plan.h"
 
-/* Starts a plan of one axis, with no mask and no operands yet. Clearing the axes that it does not use
- * would dwarf a short call. */
+/* Starts a plan of one axis, with no mask and no operands yet. Clearing the axes that it does not
+ * use would dwarf a short call. */
 INLINE void map_plan_line(sb_map_plan *plan, sb_function function, sb_type type, void *out,
                           sb_dim line) {
     plan->function = function, plan->type = type, plan->operands = 0;

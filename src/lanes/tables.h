@@ -65,6 +65,17 @@ INLINE vd rows_column(table_rows rows, int column) {
 #endif
 }
 
+/* The bits of a column that has been `loaded`. On one lane, loading them again is quicker than
+ * moving them to an integer register. */
+INLINE vu rows_bits_again(table_rows rows, int column, vd loaded) {
+#if LANES == 1 && !defined(SB_DEVICE)
+    typedef const volatile uint64_t __attribute__((may_alias)) stored_word;
+    return (void)loaded, *(stored_word *)(rows.row[0] + column);
+#else
+    return (void)rows, (void)column, vd_bits(loaded);
+#endif
+}
+
 typedef struct {
     vd first, second;
 } table_pair;

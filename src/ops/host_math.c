@@ -42,13 +42,13 @@ __attribute__((constructor)) static void look_at_the_cpu(void) {
 enum { can_fuse = true };
 #endif
 
-#define SCALAR(T, type, f, name, id, operands)                                                    \
-    static NOINLINE T unfused_##name##f(SB_OPERANDS_##operands(T)) {                              \
-        RETURN_BY_ARRAY(T, id, type, operands, 1);                                                \
-    }                                                                                             \
-    T sb_##name##f(SB_OPERANDS_##operands(T)) {                                                   \
+#define SCALAR(T, type, f, name, id, operands)                                 \
+    static NOINLINE T unfused_##name##f(SB_OPERANDS_##operands(T)) {           \
+        RETURN_BY_ARRAY(T, id, type, operands, 1);                             \
+    }                                                                          \
+    T sb_##name##f(SB_OPERANDS_##operands(T)) {                                \
         if (LIKELY(can_fuse)) return sb_fused_##name##f(ARGUMENTS_##operands); \
-        return unfused_##name##f(ARGUMENTS_##operands); \
+        return unfused_##name##f(ARGUMENTS_##operands);                        \
     }
 #define SCALARS(...) EACH_FLOAT_TYPE(SCALAR, __VA_ARGS__)
 SB_FUNCTIONS(SCALARS)

@@ -135,7 +135,8 @@ static NOINLINE sb_status run_on_device(sb_queue *queue, const call *c) {
     return sb_call_end(queue, enqueue(queue, *c), waits);
 }
 
-/* ---- A short cut for the commonest call, whose checks and plan would cost more than its work ---- */
+/* ---- A short cut for the commonest call, whose checks and plan would cost more than its work ----
+ */
 
 /* The end of a view that has the type and length of `out`, and so little room to be wrong that it
  * needs no other check; otherwise 0. */

@@ -72,7 +72,7 @@ static double exponential_split(sb_function function) {
                126, 1022, 1024, -1022, -1074, -1075, 128, -126, -149, -150);
     if (function == SB_EXP2) return power;
     return random_below(8) ? power * M_LN2
-                           : either_sign(ONE_OF(38, 87, 88, 89, 104, 512, 680, 708, 710, 746));
+                           : either_sign(ONE_OF(38, 86, 87, 88, 89, 104, 512, 680, 708, 710, 746));
 }
 
 static double tanh_split(void) {
@@ -86,7 +86,8 @@ static double logarithm_split(sb_function function) {
     if (random_below(3) == 0) {
         x = ONE_OF(1 + whole(-12, 12) / 1024, 1 + ldexp(uniform(-1, 1), -(int)whole(5, 52)),
                    ldexp(0x1.6a09ep0, (int)whole(-3, 2)),
-                   ldexp(1, (int)either_sign(ONE_OF(53, 900, 1020))));
+                   ldexp(1, (int)either_sign(ONE_OF(53, 112, 113, 900, 1020))),
+                   ldexp(1 + whole(0, 16) / 16, (int)whole(-2, 1)));
     }
     return function == SB_LOG1P && random_below(2) ? x - 1 : x;
 }
@@ -109,17 +110,19 @@ static double angle_split(void) {
 static double erf_split(void) {
     double row = ONE_OF(whole(0, 8), whole(0, 8 * 256), 2 * whole(0, 28 * 128)) / 256;
     double limit =
-        ONE_OF(uniform(26.4, 27.3), uniform(9, 10.1), 3.92, 5.92, 6, 7.125, 7.5, 9.19, 10.05, 10.1,
-               26.5, 26.54, 27.23, 27.3, 0x1p-126, 0x1p-500, 0x1p-900, 0x1p-1022);
+        ONE_OF(uniform(26.4, 27.3), uniform(9, 10.1), 3.92, 5.92, 6, 7.125, 7.5, 9.19, 10.05,
+               10.09375, 26.5, 26.54, 27.23, 27.3, 0x1p-101, 0x1p-126, 0x1p-900, 0x1p-1022);
     return either_sign(random_below(4) ? row : limit);
 }
 
 static operands pow_split(sb_type type) {
     double x =
         random_below(2) ? fabs(any_bits(type)) : 1 + ldexp(uniform(-1, 1), -(int)random_below(53));
-    double power = ONE_OF(uniform(-1100, 1100), uniform(-160, 160), 1024, -1022, -1074, 128, -126,
-                          -149, either_sign(ONE_OF(125, 708 / M_LN2, uniform(1070, 1560))));
+    double power =
+        ONE_OF(uniform(-1100, 1100), uniform(-160, 160), 1024, -1022, -1074, 128, -126, -149,
+               either_sign(ONE_OF(86 / M_LN2, 125, 152, 708 / M_LN2, uniform(1070, 1560))));
     if (random_below(4) == 0) x = logarithm_split(SB_POW);
+    if (random_below(30) == 0) return (operands){.x = x, .y = either_sign(exp2(uniform(-66, -60)))};
     if (random_below(8) == 0) return (operands){.x = whole(1, 1 << (int)whole(7, 30)), .y = 3};
     if (random_below(6) == 0) return (operands){.x = -x, .y = round(power / log2(x))};
     if (random_below(3)) return (operands){.x = x, .y = power / log2(x)};

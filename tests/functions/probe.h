@@ -9,6 +9,10 @@ typedef struct {
     short_approximation for_float;
     edge known;
     bool first_decides, full_decides;
+    /* These are unusual, or unknown, if the function has no such stage. */
+    short_approximation alone;
+    approximation narrow;
+    edge narrow_known;
 } probed;
 
 typedef probed probe_function(double x, double y, bool f32);

@@ -15,7 +15,8 @@ static void check_operands(sb_function function, sb_type type, const operands *c
         views[k] = sb_view_vector(memory[k].data, type, n);
     }
     for (size_t i = 0; i < n; i++) {
-        put_operand(memory[0].data, type, i, cases[i].x), put_operand(memory[1].data, type, i, cases[i].y),
+        put_operand(memory[0].data, type, i, cases[i].x),
+            put_operand(memory[1].data, type, i, cases[i].y),
             put_operand(memory[2].data, type, i, cases[i].z);
         wanted[i] = function_oracle(function, type, cases[i]);
     }

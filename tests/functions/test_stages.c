@@ -35,7 +35,7 @@ static double share_of_bound(mpfr_t exact, approximation a) {
 }
 
 typedef struct {
-    double first, full; /* the worst shares of the bounds */
+    double first, full, other; /* the worst shares of the bounds */
     size_t ordinary, left_by_first, all, left_to_slow;
 } findings;
 
@@ -54,21 +54,33 @@ static void check_bits(uint64_t got, uint64_t wanted, const char *stage, sb_func
              o.x, o.y, sb_type_name(type), got, wanted);
 }
 
+static void check_short(double *worst, mpfr_t exact, short_approximation s, const char *stage,
+                        sb_function function, operands o) {
+    if (s.unusual >> 63) return;
+    approximation a = {s.value, 0, s.value, s.error, 0, 0, 0};
+    note_share(worst, share_of_bound(exact, a), stage, function, o);
+    /* round_short knows nothing of the ties between subnormals. */
+    if (fabs(a.hi) < 0x1p-126 && a.hi != 0 && (float)a.hi != o.x)
+        fail_msg("%s_%s(%a, %a) is subnormal", sb_function_name(function), stage, o.x, o.y);
+}
+
 static void check_fast(findings *found, sb_function function, sb_type type, operands o,
                        bool ordinary) {
     probed p = stages[function].probe(o.x, o.y, type == SB_F32);
     MPFR_DECL_INIT(exact, PRECISION);
     function_exact(exact, function, o);
-    bool is_quick = !((type == SB_F32 ? p.for_float.unusual : p.quick.unusual) >> 63);
-    if (type == SB_F32 && is_quick) {
-        approximation a = {p.for_float.value, 0, p.for_float.value, p.for_float.error, 0, 0, 0};
-        note_share(&found->first, share_of_bound(exact, a), "short", function, o);
-        /* round_short knows nothing of the ties between subnormals. */
-        if (fabs(a.hi) < 0x1p-126 && a.hi != 0 && (float)a.hi != o.x)
-            fail_msg("%s_short(%a, %a) is subnormal", sb_function_name(function), o.x, o.y);
+    if (type == SB_F32) check_short(&found->first, exact, p.for_float, "short", function, o);
+    check_short(&found->other, exact, p.alone, "alone", function, o);
+    if (!(p.narrow.unusual >> 63)) {
+        note_share(&found->other, share_of_bound(exact, p.narrow), "narrow", function, o);
+        assert_true(mpfr_zero_p(exact) || isnormal(mpfr_get_flt(exact, MPFR_RNDN)));
+    }
+    if (p.narrow_known.known) {
+        check_bits(bits32((float)p.narrow_known.value), function_oracle(function, type, o),
+                   "narrow_edge", function, type, o);
     }
     /* A NaN fails the rounding test by itself. */
-    if (type == SB_F64 && is_quick && !isnan(p.quick.hi + p.quick.lo))
+    if (type == SB_F64 && !(p.quick.unusual >> 63) && !isnan(p.quick.hi + p.quick.lo))
         note_share(&found->first, share_of_bound(exact, p.quick), "quick", function, o);
     /* round_quick only adds to the exponent's bits. */
     if (type == SB_F64 && p.first_decides && p.quick.scale)
@@ -92,10 +104,11 @@ TEST(the_fast_stages_keep_to_their_bounds) {
             check_fast(&found, function, type, draw_operands(function, type, kind),
                        kind == INPUT_ORDINARY);
         }
-        print_message("%-5s %s: %.2f and %.2f of the bounds; the first stage leaves %zu of %zu "
-                      "ordinary inputs, and the slow one gets %zu of all %zu\n",
-                      sb_function_name(function), sb_type_name(type), found.first, found.full,
-                      found.left_by_first, found.ordinary, found.left_to_slow, found.all);
+        print_message(
+            "%-5s %s: %.2f, %.2f and %.2f of the bounds; the first stage leaves %zu of %zu "
+            "ordinary inputs, and the slow one gets %zu of all %zu\n",
+            sb_function_name(function), sb_type_name(type), found.first, found.full, found.other,
+            found.left_by_first, found.ordinary, found.left_to_slow, found.all);
         assert_true(found.left_by_first <= 3 + found.ordinary / 100);
     }
 }

@@ -316,7 +316,7 @@ TABLE double erfc_table[] = {
 };
 /* clang-format on */
 #define ERFC_SHORT_LAST (0x1.26147ae147ae1p3)
-#define ERFC_FLOAT_LAST (0x1.4333333333333p3)
+#define ERFC_FLOAT_LAST (0x1.43p3)
 #define ERFC_A_0 (0x1.fffffffffdce4p-1)
 #define ERFC_A_1 (-0x1.fffffffffc7d3p-1)
 #define ERFC_A_2 (0x1.55555562a2869p-1)

@@ -9,7 +9,7 @@
 #ifndef SB_ARITH_FUNCTIONS_ATAN2_H
 #define SB_ARITH_FUNCTIONS_ATAN2_H
 
-#include "arith/functions/function.h"
+#include "arith/functions/rounding.h"
 
 #include "arith/constants/atan2.h"
 
@@ -133,7 +133,6 @@ INLINE short_approximation atan2_short(vd x, vd y) {
  * one below 2^-1079 (for floats, 2^-154) is beside zero. The double nearest to pi ends in three
  * zero bits, and each multiple of a quarter of it is the double nearest to that of pi. */
 INLINE edge atan2_edge(vd x, vd y, bool f32, vu wanted) {
-    (void)wanted;
     octant o = octant_of(x, y);
     vu far = vu_select(MASK(o.k == 0), vu_set((uint64_t)(f32 ? 155 : 1080) << 52),
                        vu_set(UINT64_C(60) << 52));
@@ -141,7 +140,9 @@ INLINE edge atan2_edge(vd x, vd y, bool f32, vu wanted) {
                MASK(vu_signed(vd_bits(o.b) - vd_bits(o.a)) > vu_signed(far));
     vd diagonal = vd_select(MASK(o.a == VD_INFINITY), vd_set(0.5), vd_set(0));
     vd angle = vd_flip((o.k + diagonal) * ATAN2_RIGHT_HI, o.negate);
-    return MAKE(edge, vd_select(vd_is_nan(o.b), VD_NAN, angle), known);
+    edge e = MAKE(edge, vd_select(vd_is_nan(o.b), VD_NAN, angle), known);
+    if (!f32 || !vu_any_top(wanted & ~known)) return e;
+    return edge_of_any_size(e, ~known, atan2_short(x, y));
 }
 
 #endif

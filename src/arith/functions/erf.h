@@ -10,7 +10,7 @@
 #ifndef SB_ARITH_FUNCTIONS_ERF_H
 #define SB_ARITH_FUNCTIONS_ERF_H
 
-#include "arith/functions/function.h"
+#include "arith/functions/rounding.h"
 
 #include "arith/constants/erf.h"
 
@@ -99,9 +99,11 @@ INLINE short_approximation erf_short(vd x) {
 }
 
 INLINE edge erf_edge(vd x, bool f32, vu wanted) {
-    (void)f32, (void)wanted;
     edge e = edge_where(edge_of_nan(x), MASK(x == 0), x);
-    return edge_where(e, MASK(vd_abs(x) > 6), vd_flip(vd_set(1), vd_sign(x)));
+    e = edge_where(e, MASK(vd_abs(x) > 6), vd_flip(vd_set(1), vd_sign(x)));
+    if (!f32 || !vu_any_top(wanted & ~e.known)) return e;
+    erf_point p = erf_point_of(x, 0);
+    return edge_of_any_size(e, ~e.known, erf_short_end(x, &p));
 }
 
 #endif

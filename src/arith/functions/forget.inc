@@ -8,4 +8,4 @@
 #undef SHORT_MIDWAY
 #undef SHORT_LIMIT
 #undef NARROW_HEADER
-#undef SHORT_ALONE
+#undef ALONE_HEADER

@@ -27,7 +27,7 @@
  *   overlaps two short chains of operations better than one long one, above all if the break is at
  *   the index of a table: see rows_at_stored.
  * - SHORT_MIDWAY: The same for NAME_short.
- * - SHORT_ALONE: The name, after NAME_, of a stage that scalar calls take for NAME_short.
+ * - ALONE_HEADER: The file of NAME_alone, which scalar calls take in place of NAME_short.
  * - NARROW_HEADER: The file of a still quicker stage for floats: see narrow/narrow.h. */
 #ifndef SB_ARITH_FUNCTIONS_FUNCTION_H
 #define SB_ARITH_FUNCTIONS_FUNCTION_H

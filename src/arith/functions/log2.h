@@ -19,16 +19,19 @@ INLINE vu log2_quick_begin(vd x) {
  * The error is, in units of u r^2:
  *
  *   0.25   from P as a polynomial
- *   1.23   from rounding r^2 and P, which is within 0.002 of -0.7213
+ *   1.73   from rounding r^2 and P, which is within 0.002 of -0.7213
  *   0.73   from rounding lo, and the same again for the rounding test
  *
- * which is 2.94 in all. T adds 2^-78 if n is not 0, and the other roundings 2^-84 |hi|: together
+ * which is 3.44 in all. T adds 2^-78 if n is not 0, and the other roundings 2^-84 |hi|: together
  * less than 2^-68 |hi|. */
 INLINE approximation log2_quick_end(vd x, const vu *index) {
     log_reduced a = log_reduce(x, log2_table, index);
     vd w = FMA(a.steps, 0x1p-8, a.t.first), hi = FMA(a.r, LOG2_E_HI, w);
     vd rest = FMA(a.r, LOG2_E_HI, w - hi) + FMA(a.r, LOG2_E_LO, a.t.second);
-    return log_result(a.r, hi, FMA(a.r * a.r, DEGREE_5(a.r, LOG2_P), rest), 3, log_unusual(x));
+    vd square = a.r * a.r,
+       higher = FMA(FMA(a.r, LOG2_P_5, LOG2_P_4), square, FMA(a.r, LOG2_P_3, LOG2_P_2));
+    vd p = FMA(higher, square, FMA(a.r, LOG2_P_1, LOG2_P_0));
+    return log_result(a.r, hi, FMA(square, p, rest), 3.5, log_unusual(x));
 }
 
 INLINE approximation log2_quick(vd x) {

@@ -43,8 +43,9 @@ INLINE vu log_index(vd x) {
 
 INLINE log_reduced log_reduce(vd x, const CONSTANT double *table, const vu *index) {
     vd steps = (0x1p52 + 1023 * 256) - vd_from_bits(*index | f64_bits(0x1p52));
-    table_pair t = rows_pair(rows_at_stored(table, 2, index, 255), 0);
-    vd factor = vd_from_bits((*index + vd_bits(t.second)) << 44);
+    table_rows rows = rows_at_stored(table, 2, index, 255);
+    table_pair t = rows_pair(rows, 0);
+    vd factor = vd_from_bits((*index + rows_bits_again(rows, 1, t.second)) << 44);
     return MAKE(log_reduced, FMA(x, factor, -1.0), factor, steps, t);
 }
 

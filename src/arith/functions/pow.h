@@ -8,7 +8,6 @@
 #define SB_ARITH_FUNCTIONS_POW_H
 
 #include "arith/functions/exponential.h"
-#include "arith/functions/exponential_short.h"
 #include "arith/functions/logarithm.h"
 #include "arith/functions/rounding.h"
 
@@ -17,7 +16,7 @@
 #define QUICK_MIDWAY pow_exponent
 #define SHORT_MIDWAY vd
 #define QUICK_WAYS 2
-#define SHORT_ALONE short_alone
+#define ALONE_HEADER "arith/functions/pow_alone.h"
 
 /* z, its error in units of POW_ERROR, and its row of the exponential's table. */
 typedef struct {
@@ -91,25 +90,6 @@ INLINE short_approximation pow_short(vd x, vd y) {
     return pow_short_end(x, y, &z);
 }
 
-/* On one lane, tables cost less than the long polynomials. In the terms of logarithm.h, log(1 + r) is
- * taken as far as r^5, which leaves it within 1.003 r^6 / 6 < 2^-44.6 |r|. |r| is at most 1.01 |log x|:
- * either c = 1, or |log x| >= 3 * 2^-10, or n = -1 and both are within 0.5% of 2^-9 at worst. So z,
- * with its roundings, is within 2^-44.5 of its size. Times 86, that is below 2^-38, and
- * exponential_short.h adds less than 2^-37. */
-INLINE short_approximation pow_short_alone(vd x, vd y) {
-    vu index = log_index(vd_abs(x));
-    log_reduced a = log_reduce(vd_abs(x), log_table, &index);
-    vd square = a.r * a.r, whole = log_of_row(a) + FMA(a.steps, LOG_STEP_LO, a.t.second);
-    vd p = FMA(FMA(a.r, 0.2, -0.25), square, FMA(a.r, 1.0 / 3, -0.5));
-    vd z = y * FMA(square, p, whole + a.r);
-    exp_short_parts parts = exp_short_reduce(z, EXP_LOG2_E);
-    short_approximation e = exp_short_of_parts(&parts, not_below(z, 86) | log_unusual(vd_abs(x)));
-    e.error = 0x1p-36;
-    if (LIKELY(!vu_any_top(vd_bits(x)))) return e;
-    pow_sign s = pow_first_sign(x, y, z, 86);
-    return MAKE(short_approximation, vd_flip(e.value, s.negate), e.error, e.unusual | s.unusual);
-}
-
 /* The distance from y to the nearest even number: 0 for an infinity, and 1 only if y is odd. */
 INLINE vd distance_to_even(vd y) {
     vd size = vd_min(vd_abs(y), vd_set(0x1p53));
@@ -150,10 +130,10 @@ INLINE vd product_if_exact(vd a, vd b, vu *exact) {
  * The lanes that are `wanted` have a y from 1 to 34 that is a multiple of 1 / 32. */
 INLINE edge edge_of_exact_powers(edge e, vu wanted, vd base, vd y, bool f32) {
     vu square = MASK(y == 2);
-    for (vu half; vu_any_top(half = wanted & MASK((y + ROUNDER) - ROUNDER != y));) {
+    for (vu broken; vu_any_top(broken = wanted & MASK((y + ROUNDER) - ROUNDER != y));) {
         vd root = vd_sqrt(base);
-        wanted &= ~half | (MASK(FMA(root, root, -base) == 0) & MASK(y <= 17));
-        base = vd_select(half, root, base), y = vd_select(half, y + y, y);
+        wanted &= ~broken | (MASK(FMA(root, root, -base) == 0) & MASK(y <= 17));
+        base = vd_select(broken, root, base), y = vd_select(broken, y + y, y);
     }
     vu n = vd_bits(y + (ROUNDER - 1)) & wanted & 63;
     vd power = vd_pick(n << 63, base, vd_set(1)), squared = base;

@@ -22,7 +22,8 @@ INLINE vd take_edge(vd result, edge e, vu *undecided) {
 
 #define FIRST_STAGE(x, y, f32, undecided) \
     ((f32) ? round_short(CALL(short, x, y), undecided) : round_quick(CALL(quick, x, y), undecided))
-#define EDGE_STAGE(result, x, y, f32, undecided) take_edge(result, CALL_EDGE(x, y, f32, *(undecided)), undecided)
+#define EDGE_STAGE(result, x, y, f32, undecided) \
+    take_edge(result, CALL_EDGE(x, y, f32, *(undecided)), undecided)
 #define FULL_STAGE(x, y, f32, undecided) round_full(CALL(full, x, y), f32, undecided)
 
 #endif

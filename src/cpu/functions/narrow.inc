@@ -22,7 +22,7 @@ INLINE bool narrow_step(const char *x, char *out, size_t at, set_aside *s, size_
     vf value[NARROW_WAYS];
     vw doubt[NARROW_WAYS], size[NARROW_WAYS], any = ZEROS(vw), largest = ZEROS(vw);
     bool enough = false;
-    EACH_NARROW_WAY (k) {
+    EACH_NARROW_WAY(k) {
         bracket b = OF_FUNCTION(narrow)(vf_load(x + at + k * VECTOR_BYTES));
         value[k] = round_bracket(b, &doubt[k]), size[k] = (vw)b.size;
         any |= doubt[k], largest = k ? vw_max(largest, size[k]) : size[k];
@@ -31,21 +31,21 @@ INLINE bool narrow_step(const char *x, char *out, size_t at, set_aside *s, size_
         /* Reading the operands again leaves the registers to the stage. */
         __asm__ volatile("" ::: "memory");
         const bool special = vw_any_top(beyond_limit(largest) | largest);
-        EACH_NARROW_WAY (k) {
+        EACH_NARROW_WAY(k) {
             doubt[k] |= beyond_limit(size[k]);
             if (!special) continue;
             narrow_edge e = OF_FUNCTION(narrow_edge)(vf_load(x + at + k * VECTOR_BYTES));
             value[k] = vf_select(e.known, e.value, value[k]), doubt[k] &= ~e.known;
         }
-        EACH_NARROW_WAY (k) {
+        EACH_NARROW_WAY(k) {
             s->x[*count] = vf_load(x + at + k * VECTOR_BYTES);
             s->place[*count] = at + k * VECTOR_BYTES;
             *count += vw_any_top(doubt[k]);
         }
         enough = *count >= WORTH_REDOING;
     }
-    EACH_NARROW_WAY (k)
-        vf_store(out + at + k * VECTOR_BYTES, value[k]);
+    EACH_NARROW_WAY(k)
+    vf_store(out + at + k * VECTOR_BYTES, value[k]);
     return enough;
 }
 

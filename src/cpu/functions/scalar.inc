@@ -4,8 +4,11 @@
 #include "arith/functions/stages.h"
 #include "cpu/scalars.h"
 
-#ifndef SHORT_ALONE
-#define SHORT_ALONE short
+#ifdef ALONE_HEADER
+#include ALONE_HEADER
+#define SHORT_STAGE alone
+#else
+#define SHORT_STAGE short
 #endif
 
 #define SECOND_1 0
@@ -14,7 +17,7 @@
 /* As first_stage, but with a branch for each test, which on one lane is cheaper than a mask. */
 INLINE bool decides(double x, double y, bool f32, double *result) {
     if (f32) {
-        short_approximation a = CALL(SHORT_ALONE, x, y);
+        short_approximation a = CALL(SHORT_STAGE, x, y);
         if (UNLIKELY(vu_any_top(a.unusual))) return false;
         *result = a.value;
         return LIKELY(CLEAR_OF_TIE(vd_bits(a.value), a.error));
@@ -28,7 +31,7 @@ INLINE bool decides(double x, double y, bool f32, double *result) {
 
 #define DEFINE_(T, type, f, name, operands)                                                 \
     static NOINLINE T otherwise##f(SB_OPERANDS_##operands(T)) {                             \
-        edge known = CALL_EDGE(x, SECOND_##operands, type == SB_F32, F64_SIGN);                       \
+        edge known = CALL_EDGE(x, SECOND_##operands, type == SB_F32, F64_SIGN);             \
         if (known.known && float_env_is_usual()) return (T)known.value;                     \
         RETURN_BY_ARRAY(T, FUNCTION_ID, type, operands, 1);                                 \
     }                                                                                       \

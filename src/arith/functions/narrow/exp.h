@@ -1,7 +1,7 @@
 /* exp(x) in lanes of floats, in the terms of exponential.h.
  *
- * With step = ln 2 / 8, r = x - n step_hi is exact: unless n = 0 it is a multiple of 2^-28, and it is
- * below 0.0434. The slope is `first`, and with 1 + d = (1 + second) exp(-n step_lo),
+ * With step = ln 2 / 8, r = x - n step_hi is exact: unless n = 0 it is a multiple of 2^-28, and it
+ * is below 0.0434. The slope is `first`, and with 1 + d = (1 + second) exp(-n step_lo),
  *
  *   rest = d (1 + r) + (1 + d) (exp(r) - 1 - r).
  *

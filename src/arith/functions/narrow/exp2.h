@@ -4,8 +4,8 @@
  *
  *   rest = second + linear r + (1 + second) (2^r - 1 - r ln 2).
  *
- * |linear r| is below 2^-11 bias. The error of the first two terms is below 2.01 u. That of the last
- * is 1.001 u from taking `second` for the bias, 0.6 u from the polynomial and 3.05 u from the
+ * |linear r| is below 2^-11 bias. The error of the first two terms is below 2.01 u. That of the
+ * last is 1.001 u from taking `second` for the bias, 0.6 u from the polynomial and 3.05 u from the
  * roundings, so the tail's is below 1.01 (4.66 + 1) u < 6 u. */
 #ifndef SB_ARITH_FUNCTIONS_NARROW_EXP2_H
 #define SB_ARITH_FUNCTIONS_NARROW_EXP2_H

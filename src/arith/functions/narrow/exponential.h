@@ -4,13 +4,13 @@
  *
  *   2^k (first + slope r + first rest).
  *
- * `first` is 2^(j / 8) / (1 + second), where `second` is within 1.001 u of bias = 2^-17. So `rest` is
- * a term near the bias, plus one in r^2 that is not negative: nothing cancels, and each error is a
- * share of `rest`. The test then needs only to scale the tail.
+ * `first` is 2^(j / 8) / (1 + second), where `second` is within 1.001 u of bias = 2^-17. So `rest`
+ * is a term near the bias, plus one in r^2 that is not negative: nothing cancels, and each error is
+ * a share of `rest`. The test then needs only to scale the tail.
  *
- * first + slope r is rounded to `head`. first - head is exact, so a second fma finds what that lost,
- * which is at most u, to within u^2. As rest > 0.9 bias, the tail is at least first rest / 1.01. If
- * `rest` is within e of its size, the tail, once rounded, is within 1.01 (e + u).
+ * first + slope r is rounded to `head`. first - head is exact, so a second fma finds what that
+ * lost, which is at most u, to within u^2. As rest > 0.9 bias, the tail is at least first rest
+ * / 1.01. If `rest` is within e of its size, the tail, once rounded, is within 1.01 (e + u).
  *
  * The generator checks the tables and the polynomials; the rest is by derivation. */
 #ifndef SB_ARITH_FUNCTIONS_NARROW_EXPONENTIAL_H

@@ -13,8 +13,8 @@
  *
  * - 0.95 |log c|: The constants, and four roundings of `low` (checked by the generator for each n).
  *   Unless c = 1, |log c| <= |hi| + 1.001 |t| <= 1.023 |hi| + 351 t^2.
- * - 170 t^2: 16 u of the cubic term. 9 are from t, whose three roundings it triples; 1 each from the
- *   square, the cube, Q's last step, lo and the end; and 2 from Q as a polynomial.
+ * - 170 t^2: 16 u of the cubic term. 9 are from t, whose three roundings it triples; 1 each from
+ * the square, the cube, Q's last step, lo and the end; and 2 from Q as a polynomial.
  * - 0.01 |hi|: Everything of the size of u^2, and underflow in `rest`, since k > -114.
  *
  * That is less than |hi| + 512 t^2. Any x that is not positive and normal has |n| >= 1008, and so a
