@@ -55,7 +55,9 @@ static operands brink(sb_function function, sb_type type, operands o) {
 static operands nearly_exact(sb_function function, sb_type type, operands o) {
     const double places = type == SB_F32 ? 24 : 53, whole = floor(between(1, 1000));
     if (function >= SB_SIN && function <= SB_TAN) return (operands){.x = whole * M_PI_2};
-    if (function == SB_LOG || function == SB_LOG2) return (operands){.x = 1 + o.x * 1e-15};
+    const double noise = floor(between(-8, 9)) * exp2(-places);
+    if (function == SB_LOG || function == SB_LOG2) return (operands){.x = 1 + noise};
+    if (function >= SB_EXP && function < SB_POW) return (operands){.x = noise};
     if (function == SB_ATAN2) return (operands){.x = o.x, .y = o.x};
     if (function != SB_POW) return (operands){whole, 1, 0};
     double y = floor(between(2, 9)), root = floor(exp2(between(places, places + 1) / y));
@@ -93,8 +95,8 @@ static void fill(sb_function function, sb_type type, awkward_kind kind, size_t n
     random_seed(function);
     for (size_t i = 0; i < n; i++) {
         operands o = draw_awkward(function, type, kind);
-        put_operand(arrays[0], type, i, o.x), put_operand(arrays[1], type, i, o.y);
-        put_operand(arrays[2], type, i, o.z);
+        data_put(arrays[0], type, i, o.x), data_put(arrays[1], type, i, o.y);
+        data_put(arrays[2], type, i, o.z);
     }
 }
 

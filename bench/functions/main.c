@@ -25,8 +25,8 @@ static _Alignas(64) double arrays[4][N + 72];
 static const char *only, *folder = "../shared/data/hard-to-round";
 
 static void put(sb_type type, size_t i, operands o) {
-    put_operand(arrays[0], type, i, o.x), put_operand(arrays[1], type, i, o.y);
-    put_operand(arrays[2], type, i, o.z);
+    data_put(arrays[0], type, i, o.x), data_put(arrays[1], type, i, o.y);
+    data_put(arrays[2], type, i, o.z);
 }
 
 typedef enum { ORDINARY, AWKWARD, HUGE_ANGLES, ANY_BITS } filling;

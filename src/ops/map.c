@@ -161,7 +161,7 @@ INLINE bool map_simple_vectors(sb_function function, const sb_view *const in[MOS
     UNROLLED (int k = 0; k < MOST_OPERANDS; k++) {
         if (!in[k] != (k >= operands)) return false;
         if (!in[k]) continue;
-        const uintptr_t end = in[k]->ndim == 1 ? end_of_simple_vector(in[k], out) : 0;
+        const uintptr_t end = end_of_simple_vector(in[k], out);
         if (!end) return false;
         data[k] = in[k]->data, strides[k] = in[k]->strides[0], all_strides |= strides[k];
         bool apart = end <= (uintptr_t)out->data || out_end <= (uintptr_t)data[k];

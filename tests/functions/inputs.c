@@ -145,8 +145,16 @@ static operands atan2_split(sb_type type) {
                            : (operands){.x = y, .y = either_sign(y * ratio)};
 }
 
+/* Multiples of the last place below 1, or of half that, whose first terms are often ties. */
+static double few_places(sb_type type) {
+    double places = either_sign(floor(exp2(uniform(0, type == SB_F32 ? 14 : ONE_OF(6, 19, 29)))));
+    return ldexp(places, (type == SB_F32 ? -24 : -53) - (int)random_below(2));
+}
+
 static operands split(sb_function function, sb_type type) {
     double a = any_bits(type), b = ldexp(uniform(1, 2), (int)whole(-30, 30));
+    if (function >= SB_EXP && function <= SB_LOG1P && random_below(8) == 0)
+        return (operands){.x = few_places(type) + (function == SB_LOG || function == SB_LOG2)};
     switch (function) {
     case SB_EXP:
     case SB_EXP2:
@@ -170,11 +178,6 @@ static operands split(sb_function function, sb_type type) {
 double as_type(double x, sb_type type) {
     volatile float narrow = (float)x;
     return type == SB_F32 ? narrow : x;
-}
-
-void put_operand(void *array, sb_type type, size_t i, double value) {
-    if (type == SB_F32) memcpy((float *)array + i, &(float){(float)value}, sizeof(float));
-    if (type == SB_F64) memcpy((double *)array + i, &value, sizeof value);
 }
 
 /* A few places away, or a few bits' worth. */

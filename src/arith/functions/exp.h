@@ -43,9 +43,15 @@ INLINE short_approximation exp_short(vd x) {
     return exp_short_end(x, &begun);
 }
 
+/* If x is a few last places of 1, as rounding errors are, 1 + x is often a tie. It is then a
+ * multiple of `place`, as every tie there is, and the other terms come to less: only their sign
+ * counts. */
 INLINE edge exp_edge(vd x, bool f32, vu wanted) {
-    if (!f32) return exp_edge_between(x, -746, 710);
-    return exp_short_edge(exp_edge_between(x, -104, 89), x, EXP_LOG2_E, wanted);
+    const double place = f32 ? 0x1p-25 : 0x1p-54;
+    edge e = f32 ? exp_edge_between(x, -104, 89) : exp_edge_between(x, -746, 710);
+    if (!vu_any_top(wanted & ~e.known)) return e;
+    e = edge_where(e, MASK(x * x < place) & is_multiple(x, place), 1 + (x + place / 4));
+    return f32 ? exp_short_edge(e, x, EXP_LOG2_E, wanted) : e;
 }
 
 #endif

@@ -104,8 +104,23 @@ INLINE float_fields fields_of(vd x) {
     return MAKE(float_fields, bits & F64_FRACTION, (bits >> 52) + (~subnormal & 1074));
 }
 
+/* Marks the multiples of `unit`, a power of two, among the x below 2^51 times that. */
+INLINE vu is_multiple(vd x, double unit) {
+    return MASK((x + ROUNDER * unit) - ROUNDER * unit == x);
+}
+
 INLINE edge edge_where(edge e, vu mask, vd value) {
     return MAKE(edge, vd_select(mask, value, e.value), e.known | mask);
+}
+
+/* For the doubles d + bend d^2 + c d^3 + ..., where bend is +-1/2 and c is from 0 to 1/3. If d is a
+ * few last places of 1, as rounding errors are, the first two terms are often a tie. They are a
+ * multiple of 2^-107, as every tie there is, and the others come to less: only their sign counts.
+ */
+INLINE edge edge_of_few_places(edge e, vd d, double bend, bool f32, vu wanted) {
+    if (f32 || !vu_any_top(wanted & ~e.known)) return e;
+    vu few = MASK(vd_abs(d) < 0x1p-36) & is_multiple(d, 0x1p-53) & MASK(d != 0);
+    return edge_where(e, few, d + FMA(d * bend, d, vd_flip(vd_set(0x1p-109), vd_sign(d))));
 }
 
 /* Knows that NaN gives NaN. */

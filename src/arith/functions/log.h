@@ -43,8 +43,7 @@ INLINE short_approximation log_short(vd x) {
 }
 
 INLINE edge log_edge(vd x, bool f32, vu wanted) {
-    (void)f32, (void)wanted;
-    return log_edge_from(x, 0);
+    return edge_of_few_places(log_edge_from(x, 0), x - 1, -0.5, f32, wanted);
 }
 
 #endif

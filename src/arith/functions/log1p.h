@@ -65,8 +65,8 @@ INLINE short_approximation log1p_short(vd x) {
 }
 
 INLINE edge log1p_edge(vd x, bool f32, vu wanted) {
-    (void)f32, (void)wanted;
-    return edge_where(log_edge_from(x, -1), MASK(x == 0), x);
+    edge e = edge_where(log_edge_from(x, -1), MASK(x == 0), x);
+    return edge_of_few_places(e, x, -0.5, f32, wanted);
 }
 
 #endif

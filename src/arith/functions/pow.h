@@ -130,7 +130,7 @@ INLINE vd product_if_exact(vd a, vd b, vu *exact) {
  * The lanes that are `wanted` have a y from 1 to 34 that is a multiple of 1 / 32. */
 INLINE edge edge_of_exact_powers(edge e, vu wanted, vd base, vd y, bool f32) {
     vu square = MASK(y == 2);
-    for (vu broken; vu_any_top(broken = wanted & MASK((y + ROUNDER) - ROUNDER != y));) {
+    for (vu broken; vu_any_top(broken = wanted & ~is_multiple(y, 1));) {
         vd root = vd_sqrt(base);
         wanted &= ~broken | (MASK(FMA(root, root, -base) == 0) & MASK(y <= 17));
         base = vd_select(broken, root, base), y = vd_select(broken, y + y, y);
@@ -160,7 +160,7 @@ INLINE edge edge_of_rare_powers(edge e, vd base, vd y, vd z, bool f32, vu wanted
     e = edge_where(e, wanted & MASK(vd_abs(y) < 0x1p-64), vd_set(1));
     vu far = wanted & MASK(vd_abs(z) > 86);
     if (f32 && vu_any_top(far)) e = edge_of_far_floats(e, far, base, y);
-    wanted &= ~e.known & MASK(y > 1) & MASK(y <= 34) & MASK((y + ROUNDER / 32) - ROUNDER / 32 == y);
+    wanted &= ~e.known & MASK(y > 1) & MASK(y <= 34) & is_multiple(y, 1.0 / 32);
     return vu_any_top(wanted) ? edge_of_exact_powers(e, wanted, base, y, f32) : e;
 }
 
