@@ -110,17 +110,28 @@ static void scatter(const sb_map_plan *plan, void *block, size_t first, size_t n
                          : move_as(plan, OUTPUT, block, first, n, SB_F64);
 }
 
+/* Whether the elements of an operand, or of the output, are neighbours along the last `axes`. */
+INLINE bool is_dense(const sb_map_plan *plan, int which, int axes) {
+    ptrdiff_t elements = 1;
+    for (const sb_dim *dim = plan->dim + plan->dims - 1; axes > 0; axes--, dim--) {
+        if ((which == OUTPUT ? dim->out : operand_stride(*dim, which)) != elements) return false;
+        elements *= (ptrdiff_t)dim->n;
+    }
+    return true;
+}
+
 static NOINLINE void map_range(void *context, size_t first, size_t end) {
     const sb_map_plan *plan = context;
     const sb_dim inner = plan->dim[plan->dims - 1];
     const ptrdiff_t size = (ptrdiff_t)type_size(plan->type);
     const bool by_runs = plan->dims == 1 || inner.n >= LONG_RUN;
     _Alignas(64) double blocks[MOST_OPERANDS + 1][BLOCK];
+    const int axes = by_runs ? 1 : plan->dims;
     bool in_place[MOST_OPERANDS + 1] = {[OUTPUT] =
-                                            by_runs && inner.out == 1 && !plan->mask.at.handle};
+                                            is_dense(plan, OUTPUT, axes) && !plan->mask.at.handle};
     bool no_blocks = in_place[OUTPUT];
     for (int k = 0; k < plan->operands; k++) {
-        in_place[k] = by_runs && operand_stride(inner, k) == 1 && !plan->in[k].swap;
+        in_place[k] = is_dense(plan, k, axes) && !plan->in[k].swap;
         no_blocks &= in_place[k];
         for (size_t i = 0; !plan->in[k].at.handle && i < min_size(BLOCK, end - first); i++)
             element_store(blocks[k], i, (size_t)size, plan->in[k].value);

@@ -145,16 +145,15 @@ static operands atan2_split(sb_type type) {
                            : (operands){.x = y, .y = either_sign(y * ratio)};
 }
 
-/* Multiples of the last place below 1, or of half that, whose first terms are often ties. */
+/* Multiples of the last place below 1, or of a half or quarter of it, whose first terms are often
+ * ties. */
 static double few_places(sb_type type) {
     double places = either_sign(floor(exp2(uniform(0, type == SB_F32 ? 14 : ONE_OF(6, 19, 29)))));
-    return ldexp(places, (type == SB_F32 ? -24 : -53) - (int)random_below(2));
+    return ldexp(places, (type == SB_F32 ? -24 : -53) - (int)random_below(3));
 }
 
 static operands split(sb_function function, sb_type type) {
     double a = any_bits(type), b = ldexp(uniform(1, 2), (int)whole(-30, 30));
-    if (function >= SB_EXP && function <= SB_LOG1P && random_below(8) == 0)
-        return (operands){.x = few_places(type) + (function == SB_LOG || function == SB_LOG2)};
     switch (function) {
     case SB_EXP:
     case SB_EXP2:
@@ -199,6 +198,10 @@ static double draw_one(sb_type type, input_kind kind) {
 }
 
 operands draw_operands(sb_function function, sb_type type, input_kind kind) {
+    if (kind == INPUT_FEW_BITS && function >= SB_EXP && function <= SB_LOG1P && !random_below(4)) {
+        double x = few_places(type) + (function == SB_LOG || function == SB_LOG2);
+        return (operands){.x = as_type(x, type)};
+    }
     operands o = kind == INPUT_ORDINARY ? ordinary(function)
                  : kind == INPUT_SPLITS
                      ? split(function, type)

@@ -4,7 +4,6 @@
 #define SB_ARITH_FUNCTIONS_ERFC_H
 
 #include "arith/functions/exponential.h"
-#include "arith/functions/rounding.h"
 
 #include "arith/constants/erfc.h"
 

@@ -51,7 +51,8 @@ INLINE edge exp_edge(vd x, bool f32, vu wanted) {
     edge e = f32 ? exp_edge_between(x, -104, 89) : exp_edge_between(x, -746, 710);
     if (!vu_any_top(wanted & ~e.known)) return e;
     e = edge_where(e, MASK(x * x < place) & is_multiple(x, place), 1 + (x + place / 4));
-    return f32 ? exp_short_edge(e, x, EXP_LOG2_E, wanted) : e;
+    if (!f32 || !vu_any_top(wanted & ~e.known)) return e;
+    return edge_of_float_powers(e, ~e.known, x * EXP_LOG2_E);
 }
 
 #endif

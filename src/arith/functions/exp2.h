@@ -54,7 +54,8 @@ INLINE short_approximation exp2_short(vd x) {
 /* At each lower limit the result is a tie, which goes to 0. */
 INLINE edge exp2_edge(vd x, bool f32, vu wanted) {
     if (!f32) return exp_edge_between(x, -1075, 1024);
-    return exp_short_edge(exp_edge_between(x, -150, 128), x, 1, wanted);
+    edge e = exp_edge_between(x, -150, 128);
+    return vu_any_top(wanted & ~e.known) ? edge_of_float_powers(e, ~e.known, x) : e;
 }
 
 #endif

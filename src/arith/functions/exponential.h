@@ -21,7 +21,7 @@
 #ifndef SB_ARITH_FUNCTIONS_EXPONENTIAL_H
 #define SB_ARITH_FUNCTIONS_EXPONENTIAL_H
 
-#include "arith/functions/function.h"
+#include "arith/functions/rounding.h"
 
 #include "arith/constants/exponential.h"
 
@@ -89,6 +89,14 @@ INLINE vd exp2_float_reduced(vd rounded, vd r) {
 INLINE vd exp2_float(vd x) {
     vd rounded = x + ROUNDER;
     return exp2_float_reduced(rounded, x - (rounded - ROUNDER));
+}
+
+/* Knows the floats 2^z in the lanes of `mask` where they round surely, even those that are
+ * subnormal or overflow. The exponent's own error may add up to 2^-37.9. Beyond 152, the result is
+ * 0 or infinite either way. */
+INLINE edge edge_of_float_powers(edge e, vu mask, vd z) {
+    vd value = exp2_float(vd_max(vd_min(z, vd_set(152)), vd_set(-152)));
+    return edge_of_any_size(e, mask, MAKE(short_approximation, value, 0x1p-37, ZEROS(vu)));
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* exp and exp2 for floats: 2^(c x), for a constant c and |c x| < 151.
+/* exp and exp2 for floats: 2^(c x), for a constant c and |c x| < 126.
  *
  * Let n = 1024 k + j be nearest to 1024 c x, and r = 1024 c x - n. Then 2^(r / 1024) is within
  * 0.95 * 2^-37 of factor ((r + centre)^2 + base) (checked by the generator). The centre is whole,
@@ -10,7 +10,7 @@
 #ifndef SB_ARITH_FUNCTIONS_EXPONENTIAL_SHORT_H
 #define SB_ARITH_FUNCTIONS_EXPONENTIAL_SHORT_H
 
-#include "arith/functions/rounding.h"
+#include "arith/functions/function.h"
 
 #include "arith/constants/exponential_short.h"
 
@@ -30,14 +30,6 @@ INLINE short_approximation exp_short_of_parts(const exp_short_parts *p, vu unusu
     vd power = vd_from_bits(vd_bits(row) + (p->index << 42));
     return MAKE(short_approximation, power * FMA(p->moved, p->moved, EXP_SHORT_BASE), 0x1p-37,
                 unusual);
-}
-
-/* Adds the results that are subnormal or about to overflow to an edge stage that knows those beyond
- * 2^151 either way. */
-INLINE edge exp_short_edge(edge e, vd x, double c, vu wanted) {
-    if (!vu_any_top(wanted & ~e.known)) return e;
-    exp_short_parts p = exp_short_reduce(x, c);
-    return edge_of_any_size(e, ~e.known, exp_short_of_parts(&p, ZEROS(vu)));
 }
 
 #endif

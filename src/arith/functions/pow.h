@@ -9,7 +9,6 @@
 
 #include "arith/functions/exponential.h"
 #include "arith/functions/logarithm.h"
-#include "arith/functions/rounding.h"
 
 #define POW_ERROR (EXP_ERROR + 0x1p-90)
 
@@ -125,7 +124,7 @@ INLINE vd product_if_exact(vd a, vd b, vu *exact) {
 /* A tie is m^n times a power of two, for an odd m >= 3 and so an n of at most 34, where the base is
  * m^(2^k) times another, and y = n / 2^k. Then m^(n - 1) is a double, so that square roots and
  * products find it exactly, and the last product is the only rounding. A float needs that to be
- * exact too. Nothing on the way is further from 1 than the last factor is.
+ * exact too. Nothing on the way is further from 1 than `power` is.
  *
  * The lanes that are `wanted` have a y from 1 to 34 that is a multiple of 1 / 32. */
 INLINE edge edge_of_exact_powers(edge e, vu wanted, vd base, vd y, bool f32) {
@@ -146,20 +145,14 @@ INLINE edge edge_of_exact_powers(edge e, vu wanted, vd base, vd y, bool f32) {
     return edge_where(e, wanted, result);
 }
 
-/* Floats that may be subnormal or overflow. As in pow_short_end, the exponent's error is now below
- * 2^-37.9. Beyond 152, the result is 0 or infinite either way. */
-INLINE edge edge_of_far_floats(edge e, vu far, vd base, vd y) {
-    vd z = vd_max(vd_min(pow_short_begin(base, y), vd_set(152)), vd_set(-152));
-    return edge_of_any_size(e, far, MAKE(short_approximation, exp2_float(z), 0x1p-37, ZEROS(vu)));
-}
-
 /* For the `wanted` lanes, whose operands are ordinary. z is as in pow_edge. */
 INLINE edge edge_of_rare_powers(edge e, vd base, vd y, vd z, bool f32, vu wanted) {
     wanted = MASK(vu_signed(wanted) < 0);
     /* |log x| is below 745, so a tiny y moves the result less than 2^-54 from 1. */
     e = edge_where(e, wanted & MASK(vd_abs(y) < 0x1p-64), vd_set(1));
     vu far = wanted & MASK(vd_abs(z) > 86);
-    if (f32 && vu_any_top(far)) e = edge_of_far_floats(e, far, base, y);
+    /* As in pow_short_end, but times 152 ln 2. */
+    if (f32 && vu_any_top(far)) e = edge_of_float_powers(e, far, pow_short_begin(base, y));
     wanted &= ~e.known & MASK(y > 1) & MASK(y <= 34) & is_multiple(y, 1.0 / 32);
     return vu_any_top(wanted) ? edge_of_exact_powers(e, wanted, base, y, f32) : e;
 }

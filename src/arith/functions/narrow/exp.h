@@ -13,7 +13,8 @@
  *   0.6    from the polynomial
  *   3.05   from the roundings
  *
- * so the tail's is below 1.01 (8.68 + 1) < 10. */
+ * so the tail's is below 1.01 (8.68 + 1) < 10. Out to |x| = 104, the 4.02 u becomes 4.81 u, and
+ * that 11. */
 #ifndef SB_ARITH_FUNCTIONS_NARROW_EXP_H
 #define SB_ARITH_FUNCTIONS_NARROW_EXP_H
 
@@ -30,7 +31,8 @@ INLINE bracket exp_narrow(vf x) {
 }
 
 INLINE narrow_edge exp_narrow_edge(vf x) {
-    return exp_narrow_edge_between(x, -104, 89);
+    narrow_edge e = exp_narrow_edge_between(x, -104, 89);
+    return exp_is_at_brink(e, x, NARROW_LIMIT) ? exp_narrow_brink(e, exp_narrow(x)) : e;
 }
 
 #endif

@@ -23,7 +23,8 @@ INLINE bracket exp2_narrow(vf x) {
 }
 
 INLINE narrow_edge exp2_narrow_edge(vf x) {
-    return exp_narrow_edge_between(x, -150, 128);
+    narrow_edge e = exp_narrow_edge_between(x, -150, 128);
+    return exp_is_at_brink(e, x, NARROW_LIMIT) ? exp_narrow_brink(e, exp2_narrow(x)) : e;
 }
 
 #endif

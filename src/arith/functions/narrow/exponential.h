@@ -43,4 +43,23 @@ INLINE narrow_edge exp_narrow_edge_between(vf x, float low, float high) {
                          nan | over | (vw)(x <= low)};
 }
 
+/* Whether anything is left beyond the limit. */
+INLINE bool exp_is_at_brink(narrow_edge e, vf x, float limit) {
+    return vw_any_top((vw)(vf_abs(x) >= limit) & ~e.known);
+}
+
+/* Adds the results of any size, as round_scaled_double rounds them. Out here the tail is within 11
+ * u. Adding it to what the lifted head lost, which is at most 2^-23 base, and then the margin,
+ * rounds twice. */
+INLINE narrow_edge exp_narrow_brink(narrow_edge e, bracket b) {
+    const uint32_t binade = 1 << 23;
+    vw least = binade - b.scale, subnormal = (vw)(b.hi + b.lo[0] < (vf)least);
+    vf base = (vf)(least & subnormal), lifted = base + b.hi;
+    vf rest = ((base - lifted) + b.hi) + b.lo[0];
+    vf margin = FMAF(b.lo[0], 14 * 0x1p-24F, base * 0x1p-45F), end = lifted + (rest - margin);
+    vw bits = vw_min((vw)end + b.scale - (binade & subnormal), (vw)VF_INFINITY);
+    return (narrow_edge){vf_select(e.known, e.value, (vf)bits),
+                         e.known | (vw)(end == lifted + (rest + margin))};
+}
+
 #endif

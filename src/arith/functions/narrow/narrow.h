@@ -6,8 +6,8 @@
  * - bracket NAME_narrow(vf x)
  * - NARROW_LIMIT: A bracket means nothing unless its `size` is below this.
  * - NARROW_WAYS: The vectors in a step.
- * - narrow_edge NAME_narrow_edge(vf x): The common special values, which spare their neighbours the
- *   slower lanes. */
+ * - narrow_edge NAME_narrow_edge(vf x): Common results beyond that limit, which spares their
+ *   neighbours the slower lanes. */
 #ifndef SB_ARITH_FUNCTIONS_NARROW_NARROW_H
 #define SB_ARITH_FUNCTIONS_NARROW_NARROW_H
 
