@@ -134,6 +134,16 @@ TEST(what_underflows_inside_a_dot_still_counts) {
     check_every_way(SB_DOT, SB_F32, SB_F32, 200);
 }
 
+TEST(a_dot_that_underflows_has_the_sign_of_its_least_product) {
+    for (int sign = -1; sign <= 1; sign += 2) {
+        for (size_t i = 0; i < 5; i++) {
+            x[i] = ldexp(mantissa(), -500), y[i] = sign * ldexp(mantissa(), -600 - 110 * (int)i);
+            if (i < 4) x[8 - i] = -x[i], y[8 - i] = y[i];
+        }
+        check_every_way(SB_DOT, SB_F64, SB_F64, 9);
+    }
+}
+
 /* The two large terms go to one running sum, whatever the number of lanes. */
 TEST(a_subnormal_mean_rounds_up_to_a_normal_float) {
     float terms[] = {0x1p-126F, 0x1p-126F, 0x1p-126F, 0x1p-126F - 0x1p-149F}, means[2];
@@ -290,6 +300,7 @@ int main(void) {
         SEEDED(one_bit_at_any_depth_breaks_a_tie),
         SEEDED(presums_whose_length_is_not_a_power_of_two),
         SEEDED(what_underflows_inside_a_dot_still_counts),
+        SEEDED(a_dot_that_underflows_has_the_sign_of_its_least_product),
         SEEDED(a_subnormal_mean_rounds_up_to_a_normal_float),
         SEEDED(a_running_sum_leaves_its_range_and_comes_back),
         SEEDED(running_sums_that_stay_in_range_but_add_up_to_too_much),

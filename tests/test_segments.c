@@ -3,8 +3,10 @@
 #include "layout.h"
 #include "placed.h"
 #include "prefixes.h"
+#include "steering.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -168,6 +170,22 @@ TEST(bad_offsets_leave_the_output_alone) {
     }
 }
 
+TEST(one_small_term_among_large_ones) {
+    for (int64_t n = 2; n <= 33; n++) {
+        for (int gap = 18; gap < 30; gap++) {
+            double x[33], sum;
+            for (int64_t i = 0; i < n; i++)
+                x[i] = i ? 2 - 0x1p-52 : ldexp(mantissa(), -gap);
+            uint64_t wanted =
+                oracle_array((question){SB_SUM, SB_F64, SB_F64, {0}}, x, NULL, (size_t)n);
+            EACH_ISA {
+                assert_ok(sb_segment_sum(x, (size_t)n, ((int64_t[]){0, n}), &sum, 1));
+                assert_int_equal(bits64(sum), wanted);
+            }
+        }
+    }
+}
+
 TEST(the_host_call) {
     double x[] = {1e308, 1e308, -1e308, -0.0, 7};
     const int64_t offsets[] = {0, 3, 3, 4};
@@ -209,6 +227,7 @@ int main(void) {
         SEEDED(every_operator_and_type),
         SEEDED(long_segments_among_short_ones),
         SEEDED(bad_offsets_leave_the_output_alone),
+        SEEDED(one_small_term_among_large_ones),
         SEEDED(the_host_call),
         SEEDED(results_may_replace_the_offsets),
         SEEDED(bad_calls_are_refused),
