@@ -22,14 +22,16 @@ INLINE vf vf_select(vw mask, vf yes, vf no) {
 INLINE vf vf_of_eight(const float table[8], vw index) {
 #if defined(SB_ISA_AVX2)
     return _mm256_permutevar8x32_ps(_mm256_loadu_ps(table), (__m256i)index);
-#else
+#elif defined(SB_ISA_AVX512)
     vf all = ZEROS(vf);
     UNROLLED (size_t k = 0; k < FLOAT_LANES; k++)
-        all[k] = table[(LANES == 8 ? k : index[k]) % 8];
-#if defined(SB_ISA_AVX512)
-    all = _mm512_permutexvar_ps((__m512i)index, all);
-#endif
-    return all;
+        all[k] = table[k % 8];
+    return _mm512_permutexvar_ps((__m512i)index, all);
+#else
+    vf chosen = ZEROS(vf);
+    UNROLLED (size_t k = 0; k < FLOAT_LANES; k++)
+        chosen[k] = table[index[k] % 8];
+    return chosen;
 #endif
 }
 

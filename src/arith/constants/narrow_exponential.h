@@ -16,25 +16,53 @@
 
 /* clang-format off */
 TABLE float exp_narrow_first[] = {
-    0x1.ffffp-1, 0x1.172af8p0, 0x1.306f48p0, 0x1.4bfd08p0, 0x1.6a0932p0, 0x1.8acd8ep0, 0x1.ae8922p0, 0x1.d580a4p0,
+    0x1.ffffp-1F,
+    0x1.172af8p0F,
+    0x1.306f48p0F,
+    0x1.4bfd08p0F,
+    0x1.6a0932p0F,
+    0x1.8acd8ep0F,
+    0x1.ae8922p0F,
+    0x1.d580a4p0F,
 };
 /* clang-format on */
 
 /* clang-format off */
 TABLE float exp_narrow_second[] = {
-    0x1.00008p-17, 0x1.005c56p-17, 0x1.00b4bcp-17, 0x1.fdf028p-18, 0x1.fe44fp-18, 0x1.00f3aap-17, 0x1.006076p-17, 0x1.fdf342p-18,
+    0x1.00008p-17F,
+    0x1.005c56p-17F,
+    0x1.00b4bcp-17F,
+    0x1.fdf028p-18F,
+    0x1.fe44fp-18F,
+    0x1.00f3aap-17F,
+    0x1.006076p-17F,
+    0x1.fdf342p-18F,
 };
 /* clang-format on */
 
 /* clang-format off */
 TABLE float exp2_narrow_slope[] = {
-    0x1.62e43p-1, 0x1.830304p-1, 0x1.a60a12p-1, 0x1.cc3cb6p-1, 0x1.f5e466p-1, 0x1.11a89ep0, 0x1.2a6d48p0, 0x1.456fd2p0,
+    0x1.62e43p-1F,
+    0x1.830304p-1F,
+    0x1.a60a12p-1F,
+    0x1.cc3cb6p-1F,
+    0x1.f5e466p-1F,
+    0x1.11a89ep0F,
+    0x1.2a6d48p0F,
+    0x1.456fd2p0F,
 };
 /* clang-format on */
 
 /* clang-format off */
 TABLE float exp2_narrow_linear[] = {
-    -0x1.05c694p-29, -0x1.5c6fb2p-26, -0x1.36e852p-26, -0x1.65a9cp-28, -0x1.1b4fb2p-26, -0x1.4698e6p-25, -0x1.a0aeb8p-26, 0x1.863974p-26,
+    -0x1.05c694p-29F,
+    -0x1.5c6fb2p-26F,
+    -0x1.36e852p-26F,
+    -0x1.65a9cp-28F,
+    -0x1.1b4fb2p-26F,
+    -0x1.4698e6p-25F,
+    -0x1.a0aeb8p-26F,
+    0x1.863974p-26F,
 };
 /* clang-format on */
 

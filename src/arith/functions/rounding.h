@@ -83,7 +83,7 @@ INLINE vd round_scaled_double(vpair s, vd margin, vu scale, vu *undecided) {
 INLINE vd round_scaled_float(vpair s, vd margin, vu scale, vu *undecided) {
     const int64_t most = (int64_t)700 << 52;
     scale = vu_select(MASK(vu_signed(scale) > most), vu_set(most), scale);
-    scale = vu_select(MASK(vu_signed(scale) < -most), vu_set(-most), scale);
+    scale = vu_select(MASK(vu_signed(scale) < -most), vu_set((uint64_t)-most), scale);
     vd binade = vd_from_bits(vd_bits(s.hi) & F64_INFINITY);
     vd base = vd_max(binade, vd_from_bits(f64_bits(0x1p-126) - scale)) * 0x1p29;
     return (round_above(base, s, margin, undecided) - base) * vd_from_bits(F64_ONE + scale);

@@ -38,7 +38,7 @@ INLINE bracket exp_bracket(vf x, vw index, vf slope, vf r, vf rest, float units)
 
 /* As exp_edge_between. */
 INLINE narrow_edge exp_narrow_edge_between(vf x, float low, float high) {
-    vw nan = (vw)(x != x), over = (vw)(x >= high);
+    vw nan = ~(vw)(x <= VF_INFINITY), over = (vw)(x >= high);
     return (narrow_edge){(vf)((nan & (vw)VF_NAN) | (over & (vw)VF_INFINITY)),
                          nan | over | (vw)(x <= low)};
 }
