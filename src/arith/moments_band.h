@@ -24,18 +24,19 @@ typedef struct {
     vu left; /* not 0 if an addition to the sum has left something */
 } band;
 
-/* Where the largest |d| is `reach`. The least u, 2^-450, is far below the range of terms that
+/* For terms from `low` to `high`. The least u, 2^-450, is far below the range of terms that
  * differ, and keeps squares that count as exact from underflowing. */
-INLINE band_frame band_frame_to(vd reach, vd scale, vd shift, double room) {
+INLINE band_frame band_frame_at(vd scale, vd centre, vd low, vd high, double room) {
+    centre *= scale;
+    vd reach = vd_max(high * scale - centre, centre - low * scale);
     reach = vd_min(vd_max(reach, vd_set(0x1p-451)), vd_set(0x1p400));
     vd u = 2 * vd_from_bits(vd_bits(reach) & F64_INFINITY);
-    return MAKE(band_frame, scale, shift, 3 * room * u, room * u * u);
+    return MAKE(band_frame, scale, -centre, 3 * room * u, room * u * u);
 }
 
-/* For terms from `low` to `high`, for which m has been widened. */
+/* The same, where m has been widened for those terms. */
 INLINE band_frame band_frame_of(moments m, vd low, vd high, double room) {
-    vd scale = moments_scale(m.low, m.high), centre = m.centre * scale;
-    return band_frame_to(vd_max(high * scale - centre, centre - low * scale), scale, -centre, room);
+    return band_frame_at(moments_scale(m.low, m.high), m.centre, low, high, room);
 }
 
 INLINE band band_start(band_frame f) {

@@ -20,10 +20,9 @@ INLINE estimate moments_numerator(moments m) {
     return estimate_add_low(estimate_add_low(d, nq_low.hi), -cross);
 }
 
-/* Where n > ddof. */
-INLINE estimate moments_variance(moments m, double ddof) {
-    vd n = m.count, free = n - ddof;
-    estimate d = moments_numerator(m);
+/* d / (n (n - ddof)), where n > ddof. */
+INLINE estimate spread_divide(estimate d, vd n, double ddof) {
+    vd free = n - ddof;
     if (LIKELY(!vu_any(MASK(n > 0x1p26)))) return estimate_divide(d, n * free);
     return estimate_divide(estimate_divide(d, n), free);
 }
@@ -67,7 +66,7 @@ INLINE vd moments_round(moments m, sb_op op, double ddof, bool to_float, vu *dec
     vu zero = centred ? MASK(m.low == m.high) : MASK(vd_max(-m.low, m.high) <= 0);
     vu known = special | nan | zero;
 
-    estimate s = centred ? moments_variance(m, ddof) : m.squares;
+    estimate s = centred ? spread_divide(moments_numerator(m), m.count, ddof) : m.squares;
     if (op != SB_VAR) s = estimate_root(s);
     vu pair = MASK(m.count == 2) & MASK(scale >= 1);
     if (op == SB_STD && ddof == 0 && vu_any(pair)) {

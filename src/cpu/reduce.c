@@ -16,11 +16,22 @@
 /* Integer sums of this many terms repay an accumulator each; shorter ones are tried as doubles. */
 enum { LONG_INTEGER_SUM = 256 };
 
-/* Reading more rows than this side by side is too much for the cache. */
-enum { TALLEST_BAND = 16 };
+/* Reading more rows than this side by side is too much for the cache. Moments save more than that
+ * costs, for a while. */
+enum { TALLEST_BAND = 16, TALLEST_MOMENTS = 96 };
 
 INLINE bool rounds(const sb_job *job) {
     return type_is_float(job->result) && job->op != SB_MIN && job->op != SB_MAX;
+}
+
+INLINE bool has_integer_moments(const sb_job *job) {
+    return op_is_moment(job->op) && !type_is_float(job->input) && !job->has_initial &&
+           job->length <= UINT32_MAX;
+}
+
+/* Whether it is integers that the first reducer would have to read as doubles. */
+INLINE bool needs_doubles(const sb_job *job) {
+    return rounds(job) && !type_is_float(job->input) && !has_integer_moments(job);
 }
 
 /* `in_one_tile`: whether each panel's terms can be read all at once. */
@@ -28,11 +39,13 @@ INLINE const sb_reducer *first_reducer(const sb_job *job, bool in_one_tile) {
     const sb_kernels *k = cpu_kernels();
     const bool is_short = in_one_tile && job->length <= SHORT_RUN && !job->has_initial;
     if (op_is_moment(job->op)) {
-        if (is_short && !job->masked && job->length > job->ddof) return k->short_moments;
+        if (has_integer_moments(job)) return k->integer_moments;
+        if (in_one_tile && job->length <= SHORT_MOMENTS && !job->has_initial && !job->masked)
+            return k->short_moments;
         bool rough = job->input == SB_F32 && job->result == SB_F32 && job->length > SHORT_RUN;
         return rough ? k->rough_moments : k->moments_estimate;
     }
-    if (rounds(job) && job->op == SB_PROD) return k->product_estimate;
+    if (rounds(job) && job->op == SB_PROD) return is_short ? k->short_product : k->product_estimate;
     if (rounds(job)) return is_short ? k->short_sum : k->sum_estimate;
     switch (job->op) {
     case SB_SUM: return k->wrapped_sum[job->input];
@@ -108,11 +121,15 @@ static sb_status solve_big_product(sb_pass *pass, sb_dim origin, void *out) {
     return SB_OK;
 }
 
-static const sb_reducer *next_reducer(const sb_reducer *tried, sb_op op) {
+static const sb_reducer *next_reducer(const sb_reducer *tried, const sb_job *job) {
+    const sb_kernels *k = cpu_kernels();
+    const sb_op op = job->op;
+    if (op == SB_PROD && tried == k->product_estimate && type_is_float(job->input))
+        return k->careful_product;
     if (op == SB_PROD) return tried == &sb_wide_product ? &sb_big_product : &sb_wide_product;
-    const sb_reducer *moments = cpu_kernels()->moments_estimate;
-    if (op_is_moment(op)) return tried == moments ? &sb_exact_moments : moments;
-    return tried->at_once ? cpu_kernels()->sum_estimate : &sb_exact_sum;
+    if (op_is_moment(op))
+        return tried == k->rough_moments ? k->moments_estimate : &sb_exact_moments;
+    return tried->at_once ? k->sum_estimate : &sb_exact_sum;
 }
 
 /* Gives the `left` results that a reducer listed to the next one, taking neighbours together. */
@@ -121,7 +138,7 @@ static NOINLINE sb_status settle(const sb_pass *tried, sb_dim origin, bool may_s
     const sb_plan *plan = tried->plan;
     if (op_is_arg(plan->job.op)) return SB_ERR_EMPTY;
     sb_pass pass;
-    sb_pass_prepare(&pass, plan, next_reducer(tried->reducer, plan->job.op), false);
+    sb_pass_prepare(&pass, plan, next_reducer(tried->reducer, &plan->job), false);
     sb_status status = SB_OK;
     for (size_t k = 0, count; k < left; k += count) {
         for (count = 1; count < pass.width && k + count < left; count++) {
@@ -183,7 +200,7 @@ static sb_status explain(sb_status status, const sb_job *job) {
 
 static void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
     const sb_job *job = &plan->job;
-    bool to_doubles = rounds(job) && !type_is_float(job->input);
+    bool to_doubles = needs_doubles(job);
     if (to_doubles && job->op != SB_PROD && job->length >= LONG_INTEGER_SUM &&
         plan_inner(plan)->x == 1) {
         sb_pass_prepare(pass, plan, op_is_moment(job->op) ? &sb_exact_moments : &sb_exact_sum,
@@ -191,7 +208,8 @@ static void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
         return;
     }
     sb_pass_prepare(pass, plan, first_reducer(job, false), to_doubles);
-    bool tall = pass->columns && job->length > TALLEST_BAND;
+    bool tall =
+        pass->columns && job->length > (op_is_moment(job->op) ? TALLEST_MOMENTS : TALLEST_BAND);
     if (plan->reduced_dims > 1 || job->length == 0 || tall || to_doubles) return;
     if (!pass->packed) pass->reducer = first_reducer(job, true);
     if (pass->counted) sb_pass_prepare(pass, plan, first_reducer(job, true), false);
@@ -241,7 +259,7 @@ static NOINLINE size_t through_panel(const sb_reducer *reducer, const sb_job *jo
  */
 sb_status sb_cpu_reduce_array(const sb_job *job, const void *x, const void *y, void *out) {
     size_t bytes = job->length * type_size(job->input) * (y ? 2 : 1);
-    if (bytes == 0 || threads_for(bytes) > 1 || (rounds(job) && !type_is_float(job->input))) {
+    if (bytes == 0 || threads_for(bytes) > 1 || needs_doubles(job)) {
         return plan_array(job, x, y, out, NULL);
     }
     const sb_reducer *reducer = first_reducer(job, true);

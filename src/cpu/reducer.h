@@ -27,8 +27,11 @@ enum {
     LANES_WIDTH = 512,
     LANES_ROOM = LANES_WIDTH + 16, /* kernels work on whole vectors, past the last result */
     MOMENTS_WIDTH = 384,
+    POWERS_WIDTH = 448,
+    POWERS_ROOM = POWERS_WIDTH + 8,
     EXACT_WIDTH = 16,
-    SHORT_RUN = 128 /* the most terms for short_sum; up to here, exact ties are common */
+    SHORT_MOMENTS = 1024, /* the most terms for short_moments */
+    SHORT_RUN = 128       /* the most terms for short_sum; up to here, exact ties are common */
 };
 
 /* The state of one result of sb_exact_moments. */
@@ -58,6 +61,7 @@ typedef struct {
             uint64_t exponent[LANES_ROOM], sign[LANES_ROOM], specials[LANES_ROOM];
         } scaled;
         double moments[10][MOMENTS_WIDTH + 8]; /* the fields of arith/moments.h */
+        uint64_t words[8][POWERS_ROOM];        /* those of kernels/powers.h */
         sb_acc acc[EXACT_WIDTH];
         sb_powers powers[EXACT_WIDTH / 2];
         sb_product product[EXACT_WIDTH];
@@ -93,8 +97,9 @@ typedef void sb_power_adder(sb_acc *sum, sb_acc *squares, const void *x, size_t 
 /* Everything that is compiled once for each instruction set, by element type. */
 typedef struct {
     const char *name;
-    const sb_reducer *short_sum, *sum_estimate, *product_estimate; /* for f32 and f64 */
-    const sb_reducer *short_moments, *rough_moments, *moments_estimate;
+    const sb_reducer *short_sum, *sum_estimate; /* for f32 and f64 */
+    const sb_reducer *short_product, *product_estimate, *careful_product;
+    const sb_reducer *short_moments, *rough_moments, *moments_estimate, *integer_moments;
     const sb_reducer *const *wrapped_sum, *const *wrapped_dot, *const *wrapped_product;
     const sb_reducer *const *bit_or, *const *bit_xor, *const *test;
     const sb_reducer *const *minimum, *const *argmin;

@@ -6,7 +6,8 @@
 #include "cpu/reducer.h"
 #include "lanes/lanes.h"
 
-extern const sb_reducer ISA(sb_short_sum), ISA(sb_sum_estimate), ISA(sb_product_estimate);
+extern const sb_reducer ISA(sb_short_sum), ISA(sb_sum_estimate), ISA(sb_integer_moments);
+extern const sb_reducer ISA(sb_short_product), ISA(sb_product_estimate), ISA(sb_careful_product);
 extern const sb_reducer ISA(sb_short_moments), ISA(sb_rough_moments), ISA(sb_moments_estimate);
 extern const sb_reducer *const ISA(sb_wrapped_sum)[], *const ISA(sb_wrapped_dot)[];
 extern const sb_reducer *const ISA(sb_wrapped_product)[];

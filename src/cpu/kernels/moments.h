@@ -40,6 +40,12 @@ INLINE band band_add_as(band b, vd d, vd one, bool centred, bool rough) {
     return b;
 }
 
+/* The d of a term that may be NaN, and then absent from the count. */
+INLINE vd skip_nans(vd d, vd term, vd *count) {
+    *count -= vd_select(vd_is_nan(term), vd_set(1), vd_set(0));
+    return vd_select(vd_is_nan(term), vd_set(0), d);
+}
+
 INLINE band band_stop_as(band b, band_frame f, bool rough) {
     return rough ? b : band_stop(b, f);
 }
@@ -50,56 +56,78 @@ INLINE band band_join(band a, band b) {
                   a.left | b.left};
 }
 
-/* A plain sum loses at most depth 2^-53 of the sum of the sizes. For d that is below a third of
- * where the sum of a band starts. */
-INLINE moments band_close_as(moments m, band b, band_frame f, vd count, double room, double depth,
-                             bool centred, bool rough) {
-    if (!rough) return band_close(m, b, f, count, room, depth, centred);
-    vd zero = vd_set(0), slack = vd_set(depth * 0x1p-53);
-    vd sizes = vd_select(MASK(b.squares.hi == 0), zero, f.sum);
-    return moments_add(m, (estimate){b.sum.hi, zero, slack * sizes},
-                       (estimate){b.squares.hi, zero, slack * b.squares.hi}, count, centred);
-}
-
-/* A band of terms of LANES results. */
 typedef struct {
-    vd low, high, term[SHORT_RUN];
-    size_t n;
-} lane_band;
+    vd low, high;
+} range;
 
-INLINE void band_take(lane_band *in, vd *low, vd *high, size_t i, vd term) {
-    in->term[i] = term;
-    *low = vd_lower(*low, term), *high = vd_raise(*high, term);
+INLINE range range_empty(void) {
+    return (range){VD_INFINITY, -VD_INFINITY};
 }
 
-/* Terms `from` to `from` + n - 1 of the results from `first` on. */
-INLINE void band_load(lane_band *in, const sb_tile *tile, bool f32, size_t first, size_t from,
-                      size_t n) {
-    const sb_tile t = *tile;
-    const ptrdiff_t size = f32 ? 4 : 8;
-    const char *x = float_at(t.x, f32, (ptrdiff_t)first * t.stride + (ptrdiff_t)from * t.step);
-    vd low = VD_INFINITY, high = -VD_INFINITY;
-    size_t i = 0;
-    if (t.stride == 1 && first + LANES <= t.count) {
-        ptrdiff_t ahead = band_lookahead(&t, from, from + n, (size_t)size);
-        for (; i < n; i++, x += t.step * size) {
-            prefetch(x, ahead);
-            band_take(in, &low, &high, i, run_load(x, f32, 0, LANES, 0));
-        }
-    } else if (t.step == 1 && first + LANES <= t.count) {
-        if (from == 0) prefetch_rows(x, LANES, t.stride * size);
-        for (; i + 2 <= n; i += 2) {
-            vd pair[2];
-            f32 ? vd_widen_pairs(pair, (const float *)x + i, t.stride)
-                : vd_load_pairs(pair, (const double *)x + i, t.stride);
-            band_take(in, &low, &high, i, pair[0]);
-            band_take(in, &low, &high, i + 1, pair[1]);
-        }
+INLINE range range_add(range r, vd x) {
+    return (range){vd_lower(r.low, x), vd_raise(r.high, x)};
+}
+
+INLINE range range_join(range a, range b) {
+    return (range){vd_min(a.low, b.low), vd_max(a.high, b.high)};
+}
+
+INLINE range range_total(range r) {
+    EACH_SWAP (d)
+        r = range_join(r, (range){vd_swap(r.low, d), vd_swap(r.high, d)});
+    return r;
+}
+
+INLINE band band_total(band b) {
+    EACH_SWAP (d) {
+        b = band_join(b, (band){{vd_swap(b.sum.hi, d), vd_swap(b.sum.lo, d)},
+                                {vd_swap(b.squares.hi, d), vd_swap(b.squares.lo, d)},
+                                vu_swap(b.left, d)});
     }
-    for (; i < n; i++)
-        band_take(in, &low, &high, i, tile_load(&t, t.x, f32, first, from + i));
-    in->low = low, in->high = high, in->n = n;
+    return b;
 }
+
+typedef struct {
+    band sums;
+    range range;
+    vd count;
+} block_sums;
+
+/* Sets the frame for a block of at most `room` terms whose range has been guessed. */
+void ISA(sb_block_open)(moments *m, const range *guess, double room, bool centred, band_frame *f);
+
+/* Adds a block that has stopped, if the frame suited it, as it does if the guess was its range.
+ * `depth` is as in arith/moments_band.h. */
+bool ISA(sb_block_close)(moments *m, const block_sums *b, const band_frame *f, double room,
+                         double depth, moments_way way);
+
+enum { FIELDS = sizeof(moments) / sizeof(vd) };
+_Static_assert(FIELDS == sizeof((sb_panel *)0)->moments / sizeof *((sb_panel *)0)->moments,
+               "a panel has an array for each field");
+
+typedef union {
+    moments m;
+    vd field[FIELDS];
+} fields;
+
+INLINE moments moments_load(const sb_panel *panel, size_t j) {
+    fields f;
+    UNROLLED (int k = 0; k < FIELDS; k++)
+        f.field[k] = vd_load(panel->moments[k] + j);
+    return f.m;
+}
+
+INLINE void moments_store(sb_panel *panel, size_t j, moments m) {
+    fields f = {m};
+    UNROLLED (int k = 0; k < FIELDS; k++)
+        vd_store(panel->moments[k] + j, f.field[k]);
+}
+
+/* moments_round, for a job. */
+vd ISA(sb_moments_round)(const moments *m, const sb_job *job, vu *decided);
+
+/* Adds a tile of columns. */
+void ISA(sb_moments_add_columns)(sb_panel *panel, const sb_tile *tile, moments_way way);
 
 /* Adds n contiguous terms to m, which is the same in every lane. */
 void ISA(sb_moments_add_run)(moments *m, const void *x, size_t n, moments_way way);

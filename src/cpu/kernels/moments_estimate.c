@@ -1,35 +1,14 @@
 /* Variances, standard deviations and norms of floats and doubles, as estimates that nearly always
  * decide the rounding. Columns and short rows get one lane each. */
 #include "arith/moments_round.h"
+#include "cpu/kernels/lane_terms.h"
 #include "cpu/kernels/moments.h"
 #include "cpu/kernels/results.h"
 
 enum {
-    FIELDS = sizeof(moments) / sizeof(vd),
-    LEAST_BAND = 32,   /* of columns: fewer do not repay a change to the panel */
+    TALL_COLUMN = 48,  /* shorter ones are copied, and so read only once */
     LONGEST_ROW = 256, /* longer rows are better taken one at a time */
-    SHORTEST_RUN = 16  /* and so are these, if there are too few to fill the lanes */
 };
-_Static_assert(FIELDS == sizeof((sb_panel *)0)->moments / sizeof *((sb_panel *)0)->moments,
-               "a panel has an array for each field");
-
-typedef union {
-    moments m;
-    vd field[FIELDS];
-} fields;
-
-INLINE moments panel_load(const sb_panel *panel, size_t j) {
-    fields f;
-    UNROLLED (int k = 0; k < FIELDS; k++)
-        f.field[k] = vd_load(panel->moments[k] + j);
-    return f.m;
-}
-
-INLINE void panel_store(sb_panel *panel, size_t j, moments m) {
-    fields f = {m};
-    UNROLLED (int k = 0; k < FIELDS; k++)
-        vd_store(panel->moments[k] + j, f.field[k]);
-}
 
 /* Result j alone, in every lane. */
 INLINE moments panel_get(const sb_panel *panel, size_t j) {
@@ -48,61 +27,95 @@ INLINE void panel_put(sb_panel *panel, size_t j, moments m) {
 static void start(sb_panel *panel, const sb_job *job, size_t count) {
     (void)job;
     for (size_t j = 0; j < count + LANES - 1; j += LANES)
-        panel_store(panel, j, moments_empty());
+        moments_store(panel, j, moments_empty());
 }
 
 static void merge(sb_panel *panel, const sb_panel *other, size_t from, size_t count) {
     for (size_t j = 0; j < count; j += LANES)
-        panel_store(panel, j, moments_merge(panel_load(panel, j), panel_load(other, from + j)));
+        moments_store(panel, j,
+                      moments_merge(moments_load(panel, j), moments_load(other, from + j)));
+}
+
+/* ---- Blocks ---- */
+
+enum { HEADROOM = 4 }; /* how much further than its guess a block may reach */
+
+/* A plain sum loses at most depth 2^-53 of the sum of the sizes. For d that is below a third of
+ * where the sum of a band starts. */
+INLINE moments block_add(moments m, band b, band_frame f, vd count, double room, double depth,
+                         moments_way way) {
+    if (!way.rough) return band_close(m, b, f, count, room, depth, way.centred);
+    vd zero = vd_set(0), slack = vd_set(depth * 0x1p-53);
+    vd sizes = vd_select(MASK(b.squares.hi == 0), zero, f.sum);
+    return moments_add(m, (estimate){b.sum.hi, zero, slack * sizes},
+                       (estimate){b.squares.hi, zero, slack * b.squares.hi}, count, way.centred);
+}
+
+void ISA(sb_block_open)(moments *m, const range *guess, double room, bool centred, band_frame *f) {
+    *m = moments_widen(*m, guess->low, guess->high, centred);
+    *f = band_frame_of(*m, guess->low, guess->high, room);
+    f->sum *= HEADROOM, f->squares *= HEADROOM * HEADROOM;
+}
+
+bool ISA(sb_block_close)(moments *m, const block_sums *b, const band_frame *f, double room,
+                         double depth, moments_way way) {
+    *m = moments_widen(*m, b->range.low, b->range.high, way.centred);
+    band_frame needed = band_frame_of(*m, b->range.low, b->range.high, room);
+    if (vu_any(MASK(needed.scale != f->scale) | MASK(needed.shift != f->shift) |
+               MASK(needed.sum > f->sum)))
+        return false;
+    *m = block_add(*m, b->sums, way.rough ? needed : *f, b->count, room, depth, way);
+    return true;
 }
 
 /* ---- A lane for each result ---- */
 
-INLINE void add_band(sb_panel *panel, size_t first, const lane_band *in, bool centred, bool rough,
+/* Two chains take turns. `count` starts at n. */
+INLINE band sum_band(const vd *term, size_t n, band_frame f, vd *count, bool centred, bool rough,
                      bool skips) {
-    moments m = moments_widen(panel_load(panel, first), in->low, in->high, centred);
-    const band_frame f = band_frame_of(m, in->low, in->high, room_for(in->n));
     const vd one = vd_hidden_one();
-    band b = band_start_as(f, rough), waiting = b; /* two chains take turns */
-    vd count = vd_set(skips ? 0 : (double)in->n);
-    for (size_t i = 0; i < in->n; i++) {
-        vd d = band_deviation(f, in->term[i]);
-        if (skips) {
-            vu absent = vd_is_nan(in->term[i]);
-            d = vd_select(absent, vd_set(0), d);
-            count += vd_select(absent, vd_set(0), vd_set(1));
-        }
+    band b = band_start_as(f, rough), waiting = b;
+    for (size_t i = 0; i < n; i++) {
+        vd d = band_deviation(f, term[i]);
+        if (skips) d = skip_nans(d, term[i], count);
         band next = waiting;
         waiting = band_add_as(b, d, one, centred, rough), b = next;
     }
-    b = band_join(band_stop_as(b, f, rough), band_stop_as(waiting, f, rough));
-    panel_store(panel, first,
-                band_close_as(m, b, f, count, room_for(in->n), (double)in->n + 2, centred, rough));
+    return band_join(band_stop_as(b, f, rough), band_stop_as(waiting, f, rough));
+}
+
+INLINE void add_band(sb_panel *panel, size_t first, const vd *term, size_t n, moments_way way) {
+    range r = range_empty();
+    for (size_t i = 0; i < n; i++)
+        r = range_add(r, term[i]);
+    const moments m = moments_widen(moments_load(panel, first), r.low, r.high, way.centred);
+    const band_frame f = band_frame_of(m, r.low, r.high, room_for(n));
+    vd count = vd_set((double)n);
+    const band b = WITH_WAY(sum_band, way, term, n, f, &count);
+    moments_store(panel, first, block_add(m, b, f, count, room_for(n), (double)n + 2, way));
 }
 
 /* The first `count` results of the tile. */
 static void add_lanes(sb_panel *panel, const sb_tile *tile, size_t count, moments_way way) {
-    lane_band in;
-    /* Rows that are whole pages apart compete for the same few places in the cache. */
-    const size_t size = way.f32 ? 4 : 8;
-    const size_t least = (size_t)tile->step * size % 4096 ? LEAST_BAND : LEAST_BAND / 2;
-    const size_t height = tile->stride == 1 ? max_size(least, band_height(tile, size)) : SHORT_RUN;
-    for (size_t from = 0; from < tile->length; from += height) {
-        size_t n = min_size(height, tile->length - from);
-        for (size_t first = 0; first < count; first += LANES) {
-            way.f32 ? band_load(&in, tile, true, first, from, n)
-                    : band_load(&in, tile, false, first, from, n);
-            WITH_WAY(add_band, way, panel, first, &in);
+    lane_terms in;
+    for (size_t from = 0; from < tile->length; from += LONGEST_LANE) {
+        const size_t n = min_size(LONGEST_LANE, tile->length - from);
+        for (size_t first = 0; first < count;) {
+            ISA(sb_lane_terms)(&in, tile, way.f32, first, count, from, n);
+            for (size_t g = 0; g < in.groups; g++, first += LANES)
+                add_band(panel, first, in.term + g * n, n, way);
         }
     }
 }
 
-INLINE void add_as(sb_panel *panel, const sb_job *job, const sb_tile *tile, bool rough) {
+static void add_as(sb_panel *panel, const sb_job *job, const sb_tile *tile, bool rough) {
     moments_way way = {job->input == SB_F32, job->op != SB_NORM, job->skip_nan || job->masked,
                        rough};
-    size_t j = tile->step != 1 || tile->length < SHORTEST_RUN ? tile->count
-               : tile->length > LONGEST_ROW                   ? 0
-                                                              : tile->count - tile->count % LANES;
+    if (tile->step != 1 && tile->length >= TALL_COLUMN) {
+        ISA(sb_moments_add_columns)(panel, tile, way);
+        return;
+    }
+    size_t j = lines_in_lanes(tile, LONGEST_ROW);
     if (j > 0) add_lanes(panel, tile, j, way);
     for (; j < tile->count; j++) {
         moments m = panel_get(panel, j);
@@ -122,13 +135,17 @@ static void add_roughly(sb_panel *panel, const sb_job *job, const sb_tile *tile)
 
 /* ---- Results ---- */
 
+vd ISA(sb_moments_round)(const moments *m, const sb_job *job, vu *decided) {
+    return moments_round(*m, job->op, (double)job->ddof, job->result == SB_F32, decided);
+}
+
 static size_t finish(sb_panel *panel, const sb_job *job, size_t count, void *out,
                      uint16_t *undecided) {
     const bool to_float = job->result == SB_F32;
     size_t left = 0;
     for (size_t j = 0; j < count; j += LANES) {
         /* One result may have been stored as scalars, and loading those as a vector would stall. */
-        moments m = count == 1 ? panel_get(panel, 0) : panel_load(panel, j);
+        moments m = count == 1 ? panel_get(panel, 0) : moments_load(panel, j);
         /* Fillers are NaN, so a term that was NaN has been skipped too. */
         vu had_nan =
             job->masked && !job->skip_nan ? MASK(m.count < vd_load(panel->present + j)) : vu_set(0);
@@ -138,9 +155,7 @@ static size_t finish(sb_panel *panel, const sb_job *job, size_t count, void *out
         }
         m.squares.hi = vd_select(had_nan, vd_set(f64_from_bits(F64_NAN)), m.squares.hi);
         vu decided;
-        vd value = moments_round(m, job->op, (double)job->ddof, to_float, &decided);
-        to_float ? results_store(out, j, count, value, true)
-                 : results_store(out, j, count, value, false);
+        results_store_as(out, j, count, ISA(sb_moments_round)(&m, job, &decided), to_float);
         left = results_list(undecided, left, j, count, decided);
     }
     return left;

@@ -1,124 +1,312 @@
-/* Variances, standard deviations and norms of up to 2^7 terms, a result a lane.
- * With so few terms the relative error has a constant bound, so none is kept along the way. */
+/* Variances, standard deviations and norms of up to 2^10 floats or doubles, with no panel: one pass
+ * for the range and one for the sums, or a single pass from floats to a float. */
 #include "arith/moments_round.h"
+#include "cpu/kernels/lane_terms.h"
 #include "cpu/kernels/moments.h"
-#include "cpu/kernels/results.h"
+#include "cpu/kernels/moments_quick.h"
 
-_Static_assert(SHORT_RUN <= 128, "the bounds are for so many terms");
+_Static_assert(SHORT_MOMENTS <= 1024, "the bounds are for so many terms");
+enum { LONGEST_ROW = 100 }; /* longer rows are better taken one at a time */
+
+/* n elements: one line, or else a lane_terms group, with a line in each lane. */
+typedef struct {
+    const void *x;
+    size_t n;
+    bool f32, one_line;
+} terms;
+
+/* What the lines of a tile have in common. */
+typedef struct {
+    const sb_job *job;
+    bool centred, root, skips;
+    double room;
+    vd length;
+    vpair inverse; /* unless NaNs are skipped */
+} lines;
 
 typedef struct {
-    double n, room;
-    vpair inverse; /* of n (n - ddof), to 2^-104 */
-} divisor;
+    range range;
+    vd count, centre;
+    band_frame frame;
+    band sums;
+    bool scaled;
+} line_sums;
 
-INLINE divisor divisor_of(size_t n, size_t ddof) {
-    vd whole = vd_set((double)(n * (n - ddof))), hi = 1 / whole;
-    vpair one = two_product(hi, whole);
-    return (divisor){(double)n, room_for(n), {hi, ((1 - one.hi) - one.lo) * hi}};
+/* `absent` stands for what is skipped, or past the end. */
+INLINE vd term_at(terms in, size_t i, vd absent, bool skips) {
+    vd x = run_load(in.x, in.f32, i, in.one_line ? in.n : SIZE_MAX, LANE(absent, 0));
+    return skips ? vd_select(vd_is_nan(x), absent, x) : x;
 }
 
+INLINE vd count_total(terms in, vu count) {
+    EACH_SWAP (d)
+        count += in.one_line ? vu_swap(count, d) : vu_set(0);
+    return vd_from_bits(count | f64_bits(0x1p52)) - 0x1p52;
+}
+
+INLINE range range_of(terms in) {
+    range r = range_empty(), other = r;
+    size_t i = 0;
+    for (; i + (size_t)2 * LANES <= in.n; i += (size_t)2 * LANES) {
+        r = range_add(r, run_load(in.x, in.f32, i, SIZE_MAX, 0));
+        other = range_add(other, run_load(in.x, in.f32, i + LANES, SIZE_MAX, 0));
+    }
+    for (; i < in.n; i += LANES)
+        r = range_add(r, term_at(in, i, vd_set(__builtin_nan("")), false));
+    r = range_join(r, other);
+    return in.one_line ? range_total(r) : r;
+}
+
+INLINE vd count_of(terms in, const lines *all) {
+    if (!all->skips) return all->length;
+    vu numbers = vu_set(0);
+    for (size_t i = 0; i < in.n; i += LANES)
+        numbers -= ~vd_is_nan(term_at(in, i, vd_set(__builtin_nan("")), false));
+    return count_total(in, numbers);
+}
+
+/* `centre` is the term whose d is 0. */
+INLINE band sum_as(terms in, band_frame f, vd centre, bool centred, bool rough, bool skips) {
+    enum { MOST_CHAINS = 4 };
+    const size_t chains = rough && in.one_line ? MOST_CHAINS : 2;
+    const vd one = vd_hidden_one();
+    band b[MOST_CHAINS];
+    UNROLLED (size_t c = 0; c < chains; c++)
+        b[c] = band_start_as(f, rough);
+    size_t i = 0;
+    for (; i + chains * LANES <= in.n; i += chains * LANES) {
+        UNROLLED (size_t c = 0; c < chains; c++) {
+            vd x = term_at((terms){in.x, in.n, in.f32, false}, i + c * LANES, centre, skips);
+            b[c] =
+                band_add_as(b[c], rough ? x - centre : band_deviation(f, x), one, centred, rough);
+        }
+    }
+    for (; i < in.n; i += LANES) {
+        vd x = term_at(in, i, centre, skips);
+        b[0] = band_add_as(b[0], rough ? x - centre : band_deviation(f, x), one, centred, rough);
+    }
+    band total = band_stop_as(b[0], f, rough);
+    UNROLLED (size_t c = 1; c < chains; c++)
+        total = band_join(total, band_stop_as(b[c], f, rough));
+    return in.one_line ? band_total(total) : total;
+}
+
+INLINE vpair inverse_for(const lines *all, vd count) {
+    return all->skips ? inverse_divisor(count, (double)all->job->ddof) : all->inverse;
+}
+
+/* The lanes with an infinity or a NaN among their terms, or with too few. */
+INLINE vd with_specials(vd value, vd squares, vd count, const lines *all, vu *decided) {
+    vu special = ~vd_is_finite(squares), nan = vd_is_nan(squares);
+    if (all->centred) nan = special |= MASK(count <= (double)all->job->ddof);
+    *decided |= special;
+    return vd_select(nan, vd_set(f64_from_bits(F64_NAN)), vd_select(special, VD_INFINITY, value));
+}
+
+/* ---- In two doubles ---- */
+
 /* The lanes that need no scale. */
-INLINE vu is_ordinary(const lane_band *in) {
-    vd size = vd_max(-in->low, in->high);
+INLINE vu is_ordinary(range r) {
+    vd size = vd_max(-r.low, r.high);
     return MASK(size <= 0x1p350) & (MASK(size >= 0x1p-350) | MASK(size == 0));
 }
 
-/* Plain sums of d = x - low. None is negative, so n Q - S^2 loses at most (3 n + 4) 2^-53 n Q. It
- * is at least n / 2 times the largest d^2, and so Q / 2: that is less than 2^-36 of it. */
-INLINE vd round_to_floats(const lane_band *in, divisor by, bool centred, bool root, vu *decided) {
-    vd sum = vd_set(0), squares = sum;
-    for (size_t i = 0; i < in->n; i++) {
-        vd d = centred ? in->term[i] - in->low : in->term[i];
-        sum += d, squares = vd_mul_add(d, d, squares);
+INLINE void survey(line_sums *s, terms in, const lines *all) {
+    const range r = s->range = range_of(in);
+    s->count = count_of(in, all);
+    s->centre = all->centred ? moments_centre(r.low, r.high, r.low) : vd_set(0);
+    s->scaled = vu_any(~is_ordinary(r));
+    if (UNLIKELY(s->scaled)) {
+        s->frame = band_frame_at(moments_scale(r.low, r.high), s->centre, r.low, r.high, all->room);
+    } else {
+        s->frame = band_frame_at(vd_set(1), s->centre, r.low, r.high, all->room);
     }
-    vd value = centred ? (by.n * squares - sum * sum) * by.inverse.hi : squares;
-    if (root) value = vd_sqrt(value);
-    *decided = MASK(round_to_float(value * (1 - 0x1p-35)) == round_to_float(value * (1 + 0x1p-35)));
-    *decided &= is_ordinary(in);
+}
+
+INLINE void sum_up(line_sums *s, terms in, const lines *all) {
+    s->sums = all->centred ? sum_as(in, s->frame, s->centre, true, false, all->skips)
+                           : sum_as(in, s->frame, s->centre, false, false, all->skips);
+}
+
+/* Let R be room / 2^7, or 1 if that is more. By arith/moments_band.h, n Q - S^2 is above
+ * 2^-5 n u^2, and the band's errors move it by less than 3.1 R^3 2^-84 n u^2. The low parts add up
+ * to less than R^2 2^-36 n u^2, so that each of a dozen roundings, and the root, costs less than
+ * R^2 2^-83 of the result. In all that is less than R^3 2^-77. */
+INLINE vpair numerator_of(band b, vd n) {
+    const vpair s = b.sum, q = b.squares;
+    vpair nq = two_product(n, q.hi), ss = two_product(s.hi, s.hi);
+    vpair d = fast_two_sum(nq.hi, -ss.hi);
+    return (vpair){d.hi, (d.lo + (nq.lo - ss.lo)) + (n * q.lo - (2 * s.hi + s.lo) * s.lo)};
+}
+
+INLINE double relative_error(double room) {
+    return room <= 128 ? 0x1p-76 : 0x1p-97 * room * room * room;
+}
+
+/* The standard deviation of two values in equal numbers, which is very often a tie. Rounding a
+ * difference of floats to a double first does no harm, a difference whose half is subnormal is
+ * exact, and so are the halves of terms whose difference overflows. */
+INLINE vd half_distance(vd a, vd b) {
+    vd half = 0.5 * vd_abs(a - b);
+    if (LIKELY(!vu_any(~vd_is_finite(half)))) return half;
+    half = vd_select(vd_is_finite(half), half, vd_abs(0.5 * a - 0.5 * b));
+    return vd_select(vd_is_finite(half), half, vd_set(f64_from_bits(F64_NAN)));
+}
+
+INLINE vd with_two_values(vd value, terms in, const line_sums *s, vu *decided) {
+    vu lows = vu_set(0), highs = lows;
+    for (size_t i = 0; i < in.n; i += LANES) {
+        vd x = term_at(in, i, vd_set(__builtin_nan("")), false);
+        lows -= MASK(x == s->range.low), highs -= MASK(x == s->range.high);
+    }
+    vu two = MASK(2 * count_total(in, lows) == s->count) &
+             MASK(2 * count_total(in, highs) == s->count) & ~*decided;
+    *decided |= two;
+    return vd_select(two, half_distance(s->range.low, s->range.high), value);
+}
+
+INLINE bool halves_decide(const sb_job *job) {
+    return job->op == SB_STD && job->ddof == 0 && (job->input == SB_F32 || job->result == SB_F64);
+}
+
+/* Each step is dearer than the one before. The last knows whether the sums are exact. */
+static NOINLINE vd round_unusual(terms in, const line_sums *s, const lines *all, vpair x,
+                                 vu *decided) {
+    const bool to_float = all->job->result == SB_F32;
+    const vd scale = s->frame.scale;
+    const vu zero = MASK(x.hi == 0), special = ~vd_is_finite(s->sums.squares.hi);
+    const double error = relative_error(all->room);
+    vd value = vu_any(MASK(scale != 1) & ~zero & ~special)
+                   ? round_scaled((estimate){x.hi, x.lo, error * x.hi}, scale, !all->root, to_float,
+                                  decided)
+                   : round_within(x, error, to_float, decided);
+    value = with_specials(vd_select(zero, vd_set(0), value), s->sums.squares.hi, s->count, all,
+                          decided);
+    *decided |= zero;
+    if (vu_any(~*decided) && halves_decide(all->job))
+        value = with_two_values(value, in, s, decided);
+    if (!vu_any(~*decided)) return value;
+
+    moments m = moments_empty();
+    m.low = s->range.low, m.high = s->range.high, m.centre = s->centre;
+    m = band_close(m, s->sums, s->frame, s->count, all->room, all->room + 2, all->centred);
+    const vu before = *decided;
+    value = vd_select(before, value, ISA(sb_moments_round)(&m, all->job, decided));
+    *decided |= before;
     return value;
 }
 
-/* By arith/moments_band.h, n Q - S^2 is above 2^-5 n u^2, and the band's errors move it by less
- * than 3.1 2^-84 n u^2. The low parts add up to less than 2^-36 n u^2, so that each of their dozen
- * roundings is less than 2^-84 of the result. */
-INLINE vpair variance_of(band b, divisor by) {
-    const vpair s = b.sum, q = b.squares, inverse = by.inverse;
-    vpair nq = two_product(vd_set(by.n), q.hi), ss = two_product(s.hi, s.hi);
-    vpair d = fast_two_sum(nq.hi, -ss.hi), v = two_product(d.hi, inverse.hi);
-    vd low = (d.lo + (nq.lo - ss.lo)) + (by.n * q.lo - (2 * s.hi + s.lo) * s.lo);
-    return (vpair){v.hi, vd_mul_add(low, inverse.hi, vd_mul_add(d.hi, inverse.lo, v.lo))};
+INLINE vd round_sums(terms in, const line_sums *s, const lines *all, vu *decided) {
+    vpair x = s->sums.squares;
+    if (all->centred) x = quotient_of(numerator_of(s->sums, s->count), inverse_for(all, s->count));
+    if (all->root) x = root_of(x);
+    vd value = round_within(x, relative_error(all->room), all->job->result == SB_F32, decided);
+    if (LIKELY(!s->scaled && !vu_any(~*decided))) return value;
+    return round_unusual(in, s, all, x, decided);
 }
 
-/* One step of Newton's, which adds 2^-83 to the relative error. The root of 0 is 0. */
-INLINE vpair root_of(vpair s) {
-    vd r = vd_sqrt(s.hi + s.lo);
-    vpair square = two_product(r, r);
-    return (vpair){r, (((s.hi - square.hi) - square.lo) + s.lo) * (0.5 / (r + 0x1p-600))};
+INLINE vd round_precisely(terms in, const lines *all, vu *decided) {
+    line_sums s;
+    survey(&s, in, all);
+    sum_up(&s, in, all);
+    return round_sums(in, &s, all, decided);
 }
 
-/* The result for the terms times `scale`, to within 2^-77 of itself. */
-INLINE vpair estimate_scaled(const lane_band *in, vd scale, divisor by, bool centred, bool root) {
-    const vd one = vd_hidden_one(), low = in->low * scale, high = in->high * scale;
-    vd centre = centred ? moments_centre(low, high, low) : vd_set(0);
-    band_frame f = band_frame_to(vd_max(high - centre, centre - low), scale, -centre, by.room);
-    band b = band_start(f);
-    for (size_t i = 0; i < in->n; i++)
-        b = band_add(b, band_deviation(f, in->term[i]), one, centred);
-    b = band_stop(b, f);
-    vpair s = centred ? variance_of(b, by) : b.squares;
-    return root ? root_of(s) : s;
+static NOINLINE vd round_line(const void *x, const lines *all, vu *decided) {
+    const size_t n = all->job->length;
+    return all->job->input == SB_F32 ? round_precisely((terms){x, n, true, true}, all, decided)
+                                     : round_precisely((terms){x, n, false, true}, all, decided);
 }
 
-INLINE vd round_to_doubles(const lane_band *in, divisor by, bool centred, bool root, vu *decided) {
-    const bool scaled = vu_any(~is_ordinary(in));
-    vd scale = UNLIKELY(scaled) ? moments_scale(in->low, in->high) : vd_set(1);
-    vpair s = estimate_scaled(in, scale, by, centred, root);
-    vd margin = 0x1p-76 * s.hi, value = s.hi + (s.lo + margin);
-    *decided = MASK(value == s.hi + (s.lo - margin));
-    if (LIKELY(!scaled)) return value;
-    return round_scaled((estimate){s.hi, s.lo, margin}, scale, !root, false, decided);
+static NOINLINE vd round_group(const vd *term, const lines *all, vu *decided) {
+    return round_precisely((terms){term, all->job->length * LANES, false, false}, all, decided);
 }
 
-/* Two values, in equal numbers, have a standard deviation of half their distance, which is very
- * often a tie. Rounding a difference of floats to a double first does no harm, and a difference
- * whose half is subnormal is exact. */
-INLINE vd round_two_values(const lane_band *in, vd value, vu *decided) {
-    vu lows = vu_set(0), highs = lows;
-    for (size_t i = 0; i < in->n; i++)
-        lows -= MASK(in->term[i] == in->low), highs -= MASK(in->term[i] == in->high);
-    vd distance = in->high - in->low;
-    vu two = MASK(distance > 0) & vd_is_finite(distance) & MASK(lows + lows == in->n) &
-             MASK(lows == highs);
-    *decided |= two;
-    return vd_select(two, 0.5 * distance, value);
+/* ---- From floats to a float ---- */
+
+/* Plain sums of d, which is x less any one term, rounded. With u = 2^-53, Q loses at most
+ * (n + 2) u Q, and S at most (n + 1) u sqrt(n Q). With the later roundings, the root's too, that
+ * moves n Q - S^2 by less than (3 n + 18) u n Q. */
+INLINE vd round_roughly(terms in, const lines *all, vu *decided) {
+    const vd n = count_of(in, all);
+    vd centre = in.one_line ? vd_set(*(const float *)in.x) : vd_load(in.x);
+    if (all->skips && vu_any(vd_is_nan(centre))) centre = range_of(in).low;
+    const band_frame none = {0};
+    const band b = all->centred ? sum_as(in, none, centre, true, true, all->skips)
+                                : sum_as(in, none, vd_set(0), false, true, all->skips);
+    vd value = b.squares.hi;
+    vu close = vu_set(UINT64_MAX);
+    if (all->centred) {
+        vd nq = n * value, d = nq - b.sum.hi * b.sum.hi;
+        close = MASK((n + 6) * nq <= 0x1p15 * d);
+        value = d * inverse_for(all, n).hi;
+    }
+    if (all->root) value = vd_sqrt(value);
+    value = round_within((vpair){value, vd_set(0)}, 0x1p-36, true, decided);
+    *decided &= close;
+    if (LIKELY(!vu_any(~*decided))) return value;
+    value = with_specials(value, b.squares.hi, n, all, decided);
+    if (!vu_any(~*decided)) return value;
+    return in.one_line ? round_line(in.x, all, decided) : round_group(in.x, all, decided);
 }
 
-INLINE size_t at_once_as(sb_job job, sb_tile tile, void *out, uint16_t *undecided, bool centred) {
-    const bool f32 = job.input == SB_F32, to_float = job.result == SB_F32, root = job.op != SB_VAR;
-    const bool halves = job.op == SB_STD && job.ddof == 0 && (f32 || !to_float);
-    const divisor by = divisor_of(tile.length, job.ddof);
+/* ---- Tiles ---- */
+
+INLINE bool is_rough(const sb_job *job) {
+    return job->input == SB_F32 && job->result == SB_F32;
+}
+
+/* Each step is taken for several groups, since one alone would leave the CPU waiting. */
+static NOINLINE size_t in_lanes(const lines *common, const sb_tile *tile, size_t count, void *out,
+                                uint16_t *undecided) {
+    const lines all = *common;
+    const size_t n = tile->length;
+    const bool rough = is_rough(all.job), to_float = all.job->result == SB_F32;
+    const bool pairs = n == 2 && halves_decide(all.job) && !all.skips;
+    lane_terms in;
+    line_sums s[MOST_GROUPS];
     size_t left = 0;
-    for (size_t j = 0; j < tile.count; j += LANES) {
-        lane_band in;
-        f32 ? band_load(&in, &tile, true, j, 0, tile.length)
-            : band_load(&in, &tile, false, j, 0, tile.length);
-        vu decided;
-        vd value = to_float ? round_to_floats(&in, by, centred, root, &decided)
-                            : round_to_doubles(&in, by, centred, root, &decided);
-        if (centred && halves && (in.n == 2 || vu_any(~decided)))
-            value = round_two_values(&in, value, &decided);
-        to_float ? results_store(out, j, tile.count, value, true)
-                 : results_store(out, j, tile.count, value, false);
-        /* A whole vector costs the next reducer no more than one lane, and joins its neighbours. */
-        if (UNLIKELY(vu_any(~decided)))
-            left = results_list(undecided, left, j, tile.count, vu_set(0));
+#define GROUP(g) ((terms){in.term + (g)*n, n * LANES, false, false})
+    for (size_t j = 0; j < count;) {
+        ISA(sb_lane_terms)(&in, tile, all.job->input == SB_F32, j, count, 0, n);
+        for (size_t g = 0; g < in.groups && !rough && !pairs; g++)
+            survey(&s[g], GROUP(g), &all);
+        for (size_t g = 0; g < in.groups && !rough && !pairs; g++)
+            sum_up(&s[g], GROUP(g), &all);
+        for (size_t g = 0; g < in.groups; g++, j += LANES) {
+            vu decided = vu_set(UINT64_MAX);
+            vd value = pairs   ? half_distance(in.term[2 * g], in.term[2 * g + 1])
+                       : rough ? round_roughly(GROUP(g), common, &decided)
+                               : round_sums(GROUP(g), &s[g], common, &decided);
+            results_store_as(out, j, count, value, to_float);
+            left = results_list(undecided, left, j, count, decided);
+        }
     }
     return left;
 }
 
 static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
-    return job->op == SB_NORM ? at_once_as(*job, *tile, out, undecided, false)
-                              : at_once_as(*job, *tile, out, undecided, true);
+    const vd n = vd_set((double)tile->length);
+    const lines all = {job,
+                       job->op != SB_NORM,
+                       job->op != SB_VAR,
+                       job->skip_nan,
+                       room_for(tile->length),
+                       n,
+                       inverse_divisor(n, (double)job->ddof)};
+    size_t j = lines_in_lanes(tile, is_rough(job) ? LONGEST_ROW / 2 : LONGEST_ROW);
+    size_t left = j > 0 ? in_lanes(&all, tile, j, out, undecided) : 0;
+    for (; j < tile->count; j++) {
+        const void *x = float_at(tile->x, job->input == SB_F32, (ptrdiff_t)j * tile->stride);
+        if (tile->count > 1) prefetch_rows(x, 1, tile->stride * (ptrdiff_t)type_size(job->input));
+        vu decided;
+        vd value = is_rough(job)
+                       ? round_roughly((terms){x, tile->length, true, true}, &all, &decided)
+                       : round_line(x, &all, &decided);
+        results_store_as(out, j, j + 1, value, job->result == SB_F32);
+        if (!LANE(decided, 0)) undecided[left++] = (uint16_t)j;
+    }
+    return left;
 }
 
 const sb_reducer ISA(sb_short_moments) = {

@@ -1,8 +1,16 @@
-/* Products of floats and doubles to about 97 bits, which nearly always decides the rounding. */
-#include "arith/scaled_product.h"
+/* Products of floats and doubles to about 97 bits, which nearly always decides the rounding. The
+ * careful reducer takes every factor apart, and so knows when it has lost nothing, as on a tie. */
+#include "cpu/kernels/product.h"
 #include "cpu/kernels/results.h"
 
-enum { CHAINS = 4, STRIDE = CHAINS * LANES, SHORT_ROW = 64 };
+enum {
+    CHAINS = 4,
+    STRIDE = CHAINS * LANES,
+    BLOCK = 32 * STRIDE, /* stays in range unless its factors are around 2^28 or 2^-28 */
+    PATIENCE = 8,        /* blocks that are taken apart after one that had to be */
+    SHORT_ROW = 64
+};
+_Static_assert(BLOCK / STRIDE <= SCALED_PERIOD, "a chain is normalised after each block");
 
 /* Every state in a panel is normalised. */
 INLINE scaled_product state_load(const sb_panel *p, size_t j) {
@@ -47,107 +55,167 @@ static void merge(sb_panel *panel, const sb_panel *other, size_t from, size_t co
         state_merge(panel, j, state_get(other, from + j));
 }
 
-/* The product of the first `whole` elements, a multiple of STRIDE, spread over the lanes. The
- * chains share one exponent, sign and set of specials. */
-INLINE scaled_product chained_product(const void *x, size_t whole, bool f32, bool skip_nan) {
-    scaled_product s = scaled_one();
-    vpair chain[CHAINS];
+/* ---- Runs ---- */
+
+/* Two floats make one factor, which is exact and never subnormal. */
+INLINE size_t factor_width(bool f32) {
+    return f32 ? FLOAT_LANES : LANES;
+}
+
+/* The factor that starts at element i of n. */
+INLINE vd run_factor(const void *x, bool f32, size_t i, size_t n, bool skip_nan) {
+    vd factor = factor_of(run_load(x, f32, i, n, 1), skip_nan);
+    if (!f32 || i + LANES >= n) return factor;
+    return factor * factor_of(run_load(x, f32, i + LANES, n, 1), skip_nan);
+}
+
+/* False, with the chains as they were, if one leaves the range. */
+INLINE bool block_quickly(scaled_product chain[CHAINS], const void *x, size_t n, bool f32,
+                          bool skip_nan) {
+    const size_t width = factor_width(f32), stride = CHAINS * width;
+    quick_product q[CHAINS];
     UNROLLED (int c = 0; c < CHAINS; c++)
-        chain[c] = (vpair){s.hi, s.lo};
-    for (size_t i = 0; i < whole;) {
-        for (size_t end = min_size(whole, i + (size_t)SCALED_PERIOD * STRIDE); i < end;
-             i += STRIDE) {
-            UNROLLED (size_t c = 0; c < CHAINS; c++) {
-                s.hi = chain[c].hi, s.lo = chain[c].lo;
-                s = scaled_mul(s,
-                               run_load(float_at(x, f32, (ptrdiff_t)i), f32, c * LANES, STRIDE, 1),
-                               skip_nan);
-                chain[c] = (vpair){s.hi, s.lo};
-            }
-        }
-        UNROLLED (int c = 0; c < CHAINS; c++) {
-            s.hi = chain[c].hi, s.lo = chain[c].lo;
-            s = scaled_normalise(s);
-            chain[c] = (vpair){s.hi, s.lo};
-        }
+        q[c] = quick_start(chain[c]);
+    size_t i = 0;
+    for (; i + stride <= n; i += stride) {
+        const void *at = float_at(x, f32, (ptrdiff_t)i);
+        prefetch_run(at, CHAINS * VECTOR_BYTES);
+        UNROLLED (size_t c = 0; c < CHAINS; c++)
+            q[c] = quick_mul(q[c], run_factor(at, f32, c * width, stride, skip_nan));
     }
-    UNROLLED (int c = 0; c < CHAINS - 1; c++) {
-        scaled_product other = scaled_one();
-        other.hi = chain[c].hi, other.lo = chain[c].lo;
-        s = scaled_merge(s, other);
+    vu in_range = vu_set(UINT64_MAX);
+    UNROLLED (size_t c = 0; c < CHAINS; c++) {
+        if (i + c * width < n)
+            q[c] = quick_mul(q[c], run_factor(x, f32, i + c * width, n, skip_nan));
+        in_range &= quick_in_range(q[c]);
+    }
+    if (vu_any(~in_range)) return false;
+    UNROLLED (int c = 0; c < CHAINS; c++)
+        chain[c] = quick_stop(chain[c], q[c]);
+    return true;
+}
+
+INLINE scaled_product block_carefully(scaled_product s, const void *x, size_t n, bool f32,
+                                      bool skip_nan) {
+    const size_t width = factor_width(f32);
+    for (size_t i = 0; i < n; s = scaled_normalise(s)) {
+        for (size_t end = min_size(n, i + SCALED_PERIOD * width); i < end; i += width) {
+            prefetch_run(float_at(x, f32, (ptrdiff_t)i), 1);
+            s = scaled_mul(s, run_factor(x, f32, i, n, skip_nan), false);
+        }
     }
     return s;
 }
 
-INLINE void add_run(sb_panel *panel, size_t j, const void *x, size_t n, bool f32, bool skip_nan) {
-    size_t whole = n < (size_t)4 * STRIDE ? 0 : n - n % STRIDE;
-    scaled_product s = whole ? chained_product(x, whole, f32, skip_nan) : scaled_one();
-    for (size_t i = whole; i < n; i += LANES)
-        s = scaled_mul(s, run_load(x, f32, i, n, 1), skip_nan);
-    s = scaled_normalise(s);
-    EACH_SWAP (d) {
-        s = scaled_merge(s, (scaled_product){vd_swap(s.hi, d), vd_swap(s.lo, d),
-                                             vu_swap(s.exponent, d), vu_swap(s.sign, d),
-                                             vu_swap(s.specials, d)});
+/* `careful` counts the blocks that are still to be taken apart. */
+INLINE void add_run(sb_panel *panel, size_t j, const void *x, size_t length, bool f32,
+                    bool skip_nan, size_t careful) {
+    scaled_product chain[CHAINS];
+    UNROLLED (int c = 0; c < CHAINS; c++)
+        chain[c] = scaled_one();
+    for (size_t i = 0; i < length; i += BLOCK) {
+        const void *block = float_at(x, f32, (ptrdiff_t)i);
+        const size_t n = min_size(BLOCK, length - i);
+        if (careful == 0) {
+            if (skip_nan ? block_quickly(chain, block, n, f32, true)
+                         : block_quickly(chain, block, n, f32, false))
+                continue;
+            careful = PATIENCE;
+        }
+        careful--;
+        chain[0] = block_carefully(chain[0], block, n, f32, skip_nan);
+        if (vu_any(chain[0].specials & FACTOR_NAN)) break;
     }
-    state_merge(panel, j, s);
+    state_merge(panel, j,
+                scaled_total(scaled_merge(scaled_merge(chain[0], chain[1]),
+                                          scaled_merge(chain[2], chain[3]))));
 }
 
-INLINE void add_as(sb_panel *panel, sb_tile tile, bool f32, bool skip_nan) {
+/* ---- A lane for each result ---- */
+
+/* Factor i of the results from `first` on, of which there are terms below `to`. */
+INLINE vd lane_factor(const sb_tile *t, bool f32, size_t first, size_t i, size_t to,
+                      ptrdiff_t ahead, bool skip_nan) {
+    vd factor = vd_set(1);
+    UNROLLED (size_t k = 0; k <= f32; k++) {
+        if (k > 0 && i + k == to) break;
+        prefetch(float_at(t->x, f32, (ptrdiff_t)(i + k) * t->step + (ptrdiff_t)first), ahead);
+        vd term = factor_of(tile_load(t, t->x, f32, first, i + k), skip_nan);
+        factor = k > 0 ? factor * term : term;
+    }
+    return factor;
+}
+
+/* Terms `from` to `to` - 1. Returns what is left of `careful`, which here counts vectors. */
+INLINE size_t add_band(sb_panel *panel, const sb_tile *t, size_t from, size_t to, bool f32,
+                       bool skip_nan, size_t careful) {
+    const ptrdiff_t ahead = band_lookahead(t, from, to, f32 ? 4 : 8);
+    for (size_t first = 0; first < t->count; first += LANES) {
+        scaled_product s = state_load(panel, first);
+        if (careful == 0 && t->stride == 1) {
+            quick_product q = quick_start(s);
+            for (size_t i = from; i < to; i += 1 + f32)
+                q = quick_mul(q, lane_factor(t, f32, first, i, to, ahead, skip_nan));
+            if (LIKELY(!vu_any(~quick_in_range(q)))) {
+                state_store(panel, first, quick_stop(s, q));
+                continue;
+            }
+            careful = PATIENCE;
+        }
+        careful -= careful > 0;
+        for (size_t i = from; i < to; i += 1 + f32)
+            s = scaled_mul(s, lane_factor(t, f32, first, i, to, ahead, skip_nan), false);
+        state_store(panel, first, scaled_normalise(s));
+    }
+    return careful;
+}
+
+INLINE void add_as(sb_panel *panel, sb_tile tile, bool f32, bool skip_nan, size_t careful) {
     if (tile.step == 1 && (tile.count < LANES || tile.length > SHORT_ROW)) {
         for (size_t j = 0; j < tile.count; j++) {
             add_run(panel, j, float_at(tile.x, f32, (ptrdiff_t)j * tile.stride), tile.length, f32,
-                    skip_nan);
+                    skip_nan, careful);
         }
         return;
     }
-    size_t height =
-        min_size(SCALED_PERIOD, tile.step == 1 ? SHORT_ROW : band_height(&tile, f32 ? 4 : 8));
+    const size_t height =
+        tile.step == 1 ? SHORT_ROW : min_size(32, max_size(f32 ? 16 : 8, band_height(&tile, 8)));
     for (size_t from = 0; from < tile.length; from += height) {
-        size_t to = min_size(from + height, tile.length);
-        ptrdiff_t ahead = band_lookahead(&tile, from, to, f32 ? 4 : 8);
-        for (size_t first = 0; first < tile.count; first += LANES) {
-            scaled_product s = state_load(panel, first);
-            for (size_t i = from; i < to; i++) {
-                if (tile.stride == 1)
-                    prefetch(float_at(tile.x, f32, (ptrdiff_t)i * tile.step + (ptrdiff_t)first),
-                             ahead);
-                s = scaled_mul(s, tile_load(&tile, tile.x, f32, first, i), skip_nan);
-            }
-            state_store(panel, first, scaled_normalise(s));
-        }
+        careful = add_band(panel, &tile, from, min_size(from + height, tile.length), f32, skip_nan,
+                           careful);
     }
+}
+
+static void add_with(sb_panel *panel, const sb_job *job, const sb_tile *tile, size_t careful) {
+    job->input == SB_F32 ? add_as(panel, *tile, true, job->skip_nan, careful)
+                         : add_as(panel, *tile, false, job->skip_nan, careful);
 }
 
 static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
-    job->input == SB_F32 ? add_as(panel, *tile, true, job->skip_nan)
-                         : add_as(panel, *tile, false, job->skip_nan);
+    /* Short lines would often be on a tie, and have to be read again. */
+    add_with(panel, job, tile, job->length <= 8 ? SIZE_MAX : 0);
 }
 
-INLINE size_t finish_as(sb_panel *panel, const sb_job *job, size_t count, void *out,
-                        uint16_t *undecided, sb_type type) {
-    size_t left = 0, factors = job->length + 1;
-    vd initial = vd_set(type == SB_F32 ? f32_from_bits(job->initial) : f64_from_bits(job->initial));
-    for (size_t j = 0; j < count; j += LANES) {
-        scaled_product s = count == 1 ? state_get(panel, 0) : state_load(panel, j);
-        if (job->has_initial) s = scaled_normalise(scaled_mul(s, initial, false));
-        vu decided;
-        results_store(out, j, count, scaled_round_normal(s, factors, type, &decided),
-                      type == SB_F32);
-        if (LIKELY(!vu_any(~decided))) continue;
-        for (size_t k = 0; k < LANES && j + k < count; k++) {
-            uint64_t bits;
-            if (!scaled_round(s, k, factors, type, &bits)) undecided[left++] = (uint16_t)(j + k);
-            element_store(out, j + k, type_size(type), bits);
-        }
-    }
-    return left;
+static void add_carefully(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
+    add_with(panel, job, tile, SIZE_MAX);
 }
 
 static size_t finish(sb_panel *panel, const sb_job *job, size_t count, void *out,
                      uint16_t *undecided) {
-    return job->result == SB_F32 ? finish_as(panel, job, count, out, undecided, SB_F32)
-                                 : finish_as(panel, job, count, out, undecided, SB_F64);
+    const bool to_float = job->result == SB_F32;
+    const vd initial = vd_set(to_float ? f32_from_bits(job->initial) : f64_from_bits(job->initial));
+    size_t left = 0;
+    for (size_t j = 0; j < count; j += LANES) {
+        scaled_product s = count == 1 ? state_get(panel, 0) : state_load(panel, j);
+        if (job->has_initial) s = scaled_normalise(scaled_mul(s, initial, false));
+        vu decided;
+        results_store_as(out, j, count, scaled_round(s, job->length + 1, to_float, &decided),
+                         to_float);
+        left = results_list(undecided, left, j, count, decided);
+    }
+    return left;
 }
 
 const sb_reducer ISA(sb_product_estimate) = {LANES_WIDTH, true, start, add, merge, finish, NULL};
+const sb_reducer ISA(sb_careful_product) = {LANES_WIDTH, true,   start, add_carefully,
+                                            merge,       finish, NULL};

@@ -1,8 +1,24 @@
-/* Storing a vector of results. */
+/* Rounding and storing a vector of results. */
 #ifndef SB_CPU_KERNELS_RESULTS_H
 #define SB_CPU_KERNELS_RESULTS_H
 
+#include "arith/estimate.h"
 #include "cpu/kernels/kernels.h"
+
+/* Rounds, as estimate_round does, a value that is within `error` of x, relatively. That is at most
+ * 2^-36, and the test is certain only if it covers 2^-52 |x.lo / x.hi| too, for rounding the ends.
+ */
+INLINE vd round_within(vpair x, double error, bool to_float, vu *decided) {
+    if (to_float) {
+        vd value = x.hi + x.lo;
+        *decided = MASK(round_to_float(value * (1 - 0x1p-51 - error)) ==
+                        round_to_float(value * (1 + 0x1p-51 + error)));
+        return value;
+    }
+    vd margin = error * x.hi, value = x.hi + (x.lo + margin);
+    *decided = MASK(value == x.hi + (x.lo - margin));
+    return value;
+}
 
 /* Stores results j onwards of `count`, as floats or doubles. */
 INLINE void results_store(void *out, size_t j, size_t count, vd value, bool to_float) {
@@ -19,6 +35,12 @@ INLINE void results_store(void *out, size_t j, size_t count, vd value, bool to_f
     UNROLLED (size_t k = 0; k + 1 < LANES; k++) {
         if (j + k < count) memcpy((char *)out + (j + k) * size, (char *)&results + k * size, size);
     }
+}
+
+/* The same, where the type is known only at run time. */
+INLINE void results_store_as(void *out, size_t j, size_t count, vd value, bool to_float) {
+    to_float ? results_store(out, j, count, value, true)
+             : results_store(out, j, count, value, false);
 }
 
 /* Appends the results from j on that are not `decided` to a list of `left`; returns its length. */

@@ -29,14 +29,12 @@ INLINE state merge(state a, state b, const task *t) {
 }
 
 INLINE void finish(state s, const task *t) {
-    EACH_SWAP (d) {
-        s = scaled_merge(s, MAKE(state, vd_swap(s.hi, d), vd_swap(s.lo, d), vu_swap(s.exponent, d),
-                                 vu_swap(s.sign, d), vu_swap(s.specials, d)));
-    }
+    s = scaled_total(s);
     if (t->job->has_initial) s = scaled_normalise(scaled_mul(s, initial_value(t->job), false));
-    uint64_t bits;
-    if (scaled_round(s, 0, t->job->length + 1, result_type(t), &bits)) {
-        store_result(t, bits);
+    vu decided;
+    vd rounded = scaled_round(s, t->job->length + 1, result_type(t) == SB_F32, &decided);
+    if (LANE(decided, 0)) {
+        store_result(t, result_bits(rounded, result_type(t)));
     } else {
         leave_undecided(t);
     }

@@ -1,0 +1,30 @@
+/* Short lines of floats or doubles, copied so that each has a lane. The loops that follow then have
+ * one type and one layout to read. */
+#ifndef SB_CPU_KERNELS_LANE_TERMS_H
+#define SB_CPU_KERNELS_LANE_TERMS_H
+
+#include "cpu/kernels/kernels.h"
+
+enum { MOST_GROUPS = 8, LONGEST_LANE = SHORT_RUN };
+
+/* A group is LANES neighbouring lines. Term i of group g is term[g * n + i]. */
+typedef struct {
+    vd term[2 * LONGEST_LANE];
+    size_t groups;
+} lane_terms;
+
+/* Copies terms `from` to `from` + n - 1 of as many of the lines from `first` to `end` - 1 as are
+ * worth taking together. Lanes past the last line of the tile hold something harmless. */
+void ISA(sb_lane_terms)(lane_terms *to, const sb_tile *tile, bool f32, size_t first, size_t end,
+                        size_t from, size_t n);
+
+/* How many of a tile's lines to give a lane each, if rows of more than `longest` terms are better
+ * taken one at a time. So are a few rows that would leave most lanes idle. */
+INLINE size_t lines_in_lanes(const sb_tile *tile, size_t longest) {
+    if (tile->step != 1) return tile->count;
+    if (tile->length > longest) return 0;
+    size_t odd = tile->count % LANES;
+    return 2 * odd > tile->length && odd > 1 ? tile->count : tile->count - odd;
+}
+
+#endif

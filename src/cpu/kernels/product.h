@@ -1,0 +1,40 @@
+/* Products of factors as they are, at a third of the cost of taking them apart.
+ *
+ * While |hi| stays from 2^-900 to 2^1000, the steps are those of arith/scaled_product.h times a
+ * power of two, but for an underflow in lo of less than 2^-170 hi, which its bound has room for.
+ * Too small a hi is remembered. One that overflows stays infinite or NaN. */
+#ifndef SB_CPU_KERNELS_PRODUCT_H
+#define SB_CPU_KERNELS_PRODUCT_H
+
+#include "arith/scaled_product.h"
+#include "cpu/kernels/kernels.h"
+
+typedef struct {
+    vpair value;
+    vd least; /* of |hi| */
+} quick_product;
+
+INLINE vd factor_of(vd x, bool skip_nan) {
+    return skip_nan ? vd_select(vd_is_nan(x), vd_set(1), x) : x;
+}
+
+INLINE quick_product quick_start(scaled_product s) {
+    return (quick_product){{s.hi, s.lo}, vd_set(1)};
+}
+
+INLINE quick_product quick_mul(quick_product q, vd x) {
+    vpair p = pair_mul(q.value, x);
+    return (quick_product){p, vd_lower(q.least, vd_abs(p.hi))};
+}
+
+INLINE vu quick_in_range(quick_product q) {
+    return MASK(q.least >= 0x1p-900) & MASK(vd_abs(q.value.hi + q.value.lo) < 0x1p1000);
+}
+
+/* For a q that started from s, and is in range. */
+INLINE scaled_product quick_stop(scaled_product s, quick_product q) {
+    return scaled_normalise(
+        (scaled_product){q.value.hi, q.value.lo, s.exponent, s.sign, s.specials | SCALED_LOSSY});
+}
+
+#endif
