@@ -1,5 +1,5 @@
 /* Products at and near ties, and their mergeable state. */
-#include "check.h"
+#include "steering.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -149,6 +149,47 @@ TEST(exact_ties_round_to_even) {
         assert_int_equal(host_call(SB_PROD, SB_F64, cases[k].x, NULL, 3), bits64(cases[k].wanted));
 }
 
+/* Appends factors whose product is 1 -+ 2^-(3 m), or 1 - 2^-(4 m), and returns how many. */
+static size_t put_nearly_one(double *x, int precision) {
+    const int m = between(precision / 2 - 5, (precision - 1) / 2);
+    const double e = ldexp(random_below(2) ? 1 : -1, -m);
+    x[0] = 1 + e;
+    if (random_below(2)) return x[1] = 1 - e + e * e, 2;
+    return x[1] = 1 - e, x[2] = 1 + e * e, 3;
+}
+
+/* Three odd factors often make a tie: a subnormal one, one at the edge of overflow, or a plain one.
+ * Others then move it very slightly, or take it out of range and back. */
+TEST(products_on_and_beside_ties_of_any_size) {
+    static double x[2600], run[COUNT(x)];
+    for (size_t round = 0; round < scaled(700); round++) {
+        const sb_type type = round % 3 ? SB_F64 : SB_F32;
+        const sb_type result = random_below(4) ? type : SB_F32 + SB_F64 - type;
+        const int precision = type == SB_F64 ? 53 : 24, reach = type == SB_F64 ? 500 : 45;
+        const int least = result == SB_F64 ? -1074 : -149, most = result == SB_F64 ? 1023 : 127;
+        const int full = result == SB_F64 ? 54 : 25, edge = (int)random_below(3);
+        const int bits = edge == 0 ? between(2, full) : full;
+        int exponent = edge == 0 ? least - 1 : edge == 1 ? most - full + between(0, 2) : -full;
+        size_t n = 0;
+        for (int part = 3; part > 0; part--)
+            x[n++] = 2 * floor(ldexp(mantissa(), (bits + part - 1) / 3 - 2)) + 1;
+        for (int step; exponent != 0; exponent -= step)
+            x[n++] = ldexp(1, step = exponent < -reach  ? -reach
+                                     : exponent > reach ? reach
+                                                        : exponent);
+        for (size_t k = random_below(2) ? 0 : 1 + random_below(round % 5 ? 3 : 40); k > 0; k--)
+            n += put_nearly_one(x + n, precision);
+        const int swing = random_below(2) ? reach : 2;
+        for (size_t k = random_below(round % 16 ? 8 : 1200); k > 0; k--, n += 2)
+            x[n] = ldexp(-1, between(0, swing)), x[n + 1] = (random_below(2) ? 1 : -1) / x[n];
+        data_shuffle(x, SB_F64, n);
+        if (!type_is_tested(type)) continue;
+        for (size_t i = 0; i < n; i++)
+            put(run, type, i, x[i]);
+        check_as_rows_and_columns((question){SB_PROD, type, result, {0}}, run, run, n);
+    }
+}
+
 TEST(squaring_for_ever_ends_in_nan_and_not_in_a_wrong_answer) {
     sb_product product;
     sb_product_init(&product);
@@ -170,6 +211,7 @@ int main(void) {
         SEEDED(a_segment_is_retried_wider_too),
         SEEDED(one_pass_says_so_when_it_cannot_decide),
         SEEDED(exact_ties_round_to_even),
+        SEEDED(products_on_and_beside_ties_of_any_size),
         SEEDED(squaring_for_ever_ends_in_nan_and_not_in_a_wrong_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,77 @@
+/* Variances, norms and products of tables whose lines differ, so that the lanes of one vector need
+ * different frames and different paths. The tables end at a page that cannot be read. */
+#include "steering.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static data_kind any_kind(void) {
+    return (data_kind)random_below(DATA_KIND_COUNT);
+}
+
+/* A line may change its kind part of the way along. */
+static void fill_line(char *x, sb_type type, size_t n, data_kind usual) {
+    const size_t cut = random_below(4) ? n : random_below(n);
+    data_fill(x, type, cut, random_below(4) ? usual : any_kind());
+    data_fill(x + cut * sb_type_size(type), type, n - cut, any_kind());
+}
+
+static void check_table(sb_type type, size_t lines, size_t n, data_kind usual, bool columns) {
+    if (!type_is_tested(type)) return;
+    const size_t size = sb_type_size(type);
+    const bool floats = type == SB_F32 || type == SB_F64;
+    fenced table = fenced_new(lines * n * size, true);
+    char *line = malloc(n * size), *results = malloc(lines * sizeof(double));
+    sb_view x = sb_view_matrix(table.data, type, lines, n, columns ? 1 : (ptrdiff_t)n);
+    x.strides[1] = columns ? (ptrdiff_t)lines : 1;
+    for (size_t j = 0; j < lines; j++) {
+        fill_line(line, type, n, usual);
+        for (size_t i = 0; i < n; i++)
+            memcpy(table.data + (columns ? i * lines + j : j * n + i) * size, line + i * size,
+                   size);
+    }
+    const sb_op op = floats && random_below(4) == 0 ? SB_PROD : (sb_op)between(SB_VAR, SB_NORM);
+    question q = {op, type, random_below(4) ? sb_op_result_type(op, type) : SB_F32, {0}};
+    q.options.skip_nan = floats && random_below(3) == 0;
+    q.options.ddof = op == SB_VAR || op == SB_STD ? random_below(3) : 0;
+    sb_view out = sb_view_vector(results, q.result, lines);
+    check_views(q, &x, &x, SB_AXIS(1), &out);
+    free(line), free(results), fenced_free(table);
+}
+
+/* Half of them floats. */
+static sb_type any_type(void) {
+    return random_below(2)   ? (sb_type)random_below(SB_TYPE_COUNT)
+           : random_below(2) ? SB_F32
+                             : SB_F64;
+}
+
+TEST(many_short_lines) {
+    for (size_t round = 0; round < scaled(500); round++) {
+        check_table(any_type(), 1 + random_below(round % 16 ? 40 : 500),
+                    1 + random_below(round % 4 ? 10 : 130), any_kind(), random_below(2));
+    }
+}
+
+TEST(lines_of_several_blocks) {
+    for (size_t round = 0; round < scaled(40); round++)
+        check_table(any_type(), 1 + random_below(20), (size_t)between(100, 1600), any_kind(),
+                    round % 4);
+}
+
+/* The narrow sums of a run have to be widened before they overflow. */
+TEST(long_runs_of_extreme_integers) {
+    for (size_t round = 0; round < scaled(16); round++) {
+        const sb_type type = (sb_type[]){SB_I8, SB_U8, SB_I16, SB_U16}[round % 4];
+        check_table(type, 1, (size_t)between(60000, 70000), DATA_huge, false);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SEEDED(many_short_lines),
+        SEEDED(lines_of_several_blocks),
+        SEEDED(long_runs_of_extreme_integers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
