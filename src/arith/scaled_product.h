@@ -3,8 +3,9 @@
  * The value is (hi + lo) 2^exponent. Normalised, hi is in [1, 2) and |lo| <= u hi, with u = 2^-53.
  * After k more factors |lo| is about (k + 1) u hi at most, and the next factor rounds it at most
  * twice, for a relative error below 2 (k + 2) u^2. With k < SCALED_PERIOD that is below 2^-98 a
- * factor. A merge of normalised products costs less than 2^-102, and nothing if one of them is 1,
- * so n factors in any grouping have a relative error below n SCALED_ERROR.
+ * factor. A join of i normalised products, other than 1, has |lo| < 2 i u hi. Joining that to one
+ * of j drops less than 4 i j u^2, and rounds by less than 6 (i + j) u^2. In a tree five deep, that
+ * is below 2^-98 a join. So n factors in any grouping have a relative error below n SCALED_ERROR.
  * As hi < 2, the absolute error is below twice that.
  *
  * Nothing is lost while lo is 0, or the factor is a power of two. That holds all the way to any
@@ -88,22 +89,27 @@ INLINE scaled_product scaled_normalise(scaled_product p) {
                 p.sign ^ bits, p.specials);
 }
 
-INLINE scaled_product scaled_merge(scaled_product a, scaled_product b) {
+/* Leaves it to be normalised. */
+INLINE scaled_product scaled_join(scaled_product a, scaled_product b) {
     vpair p = pair_mul_pair(MAKE(vpair, a.hi, a.lo), MAKE(vpair, b.hi, b.lo));
     vu lossy =
         may_lose(a.lo, b.hi) | may_lose(b.lo, a.hi) | (MASK(a.lo * b.lo != 0) & SCALED_LOSSY);
-    return scaled_normalise(MAKE(scaled_product, p.hi, p.lo, a.exponent + b.exponent,
-                                 a.sign ^ b.sign, a.specials | b.specials | lossy));
+    return MAKE(scaled_product, p.hi, p.lo, a.exponent + b.exponent, a.sign ^ b.sign,
+                a.specials | b.specials | lossy);
+}
+
+INLINE scaled_product scaled_merge(scaled_product a, scaled_product b) {
+    return scaled_normalise(scaled_join(a, b));
 }
 
 /* Brings the lanes together, in each. */
 INLINE scaled_product scaled_total(scaled_product p) {
     EACH_SWAP (d) {
-        p = scaled_merge(p,
-                         MAKE(scaled_product, vd_swap(p.hi, d), vd_swap(p.lo, d),
-                              vu_swap(p.exponent, d), vu_swap(p.sign, d), vu_swap(p.specials, d)));
+        p = scaled_join(p,
+                        MAKE(scaled_product, vd_swap(p.hi, d), vd_swap(p.lo, d),
+                             vu_swap(p.exponent, d), vu_swap(p.sign, d), vu_swap(p.specials, d)));
     }
-    return p;
+    return scaled_normalise(p);
 }
 
 INLINE vu exponent_within(vu exponent, int64_t least, int64_t most) {

@@ -18,6 +18,12 @@ typedef struct {
 void ISA(sb_lane_terms)(lane_terms *to, const sb_tile *tile, bool f32, size_t first, size_t end,
                         size_t from, size_t n);
 
+/* band_height for loops that keep more for each column. Rows that are whole kilobytes apart compete
+ * for the same few places in the cache, so they cannot be so many. */
+INLINE size_t tall_band_height(const sb_tile *tile, size_t size) {
+    return max_size((size_t)tile->step * size % 1024 ? 16 : 8, band_height(tile, size));
+}
+
 /* How many of a tile's lines to give a lane each, if rows of more than `longest` terms are better
  * taken one at a time. So are a few rows that would leave most lanes idle. */
 INLINE size_t lines_in_lanes(const sb_tile *tile, size_t longest) {

@@ -1,9 +1,15 @@
 /* The sums of a variance or a norm down tall columns, a lane for each. As along a run, a block of
  * rows is read once in frames that suit the block before, and again only where they do not suit it.
  * The bands stay open for the whole block, so each few rows cost little more than their terms. */
+#include "cpu/kernels/lane_terms.h"
 #include "cpu/kernels/moments.h"
 
-enum { GROUPS = (MOMENTS_WIDTH + LANES - 1) / LANES, BLOCK_ROWS = 512, SAMPLE_ROWS = 16 };
+enum {
+    GROUPS = (MOMENTS_WIDTH + LANES - 1) / LANES,
+    BLOCK_ROWS = 512,
+    SAMPLE_ROWS = 16,
+    TALLEST = 64
+};
 
 /* LANES neighbouring columns. */
 typedef struct {
@@ -18,16 +24,16 @@ typedef struct {
     size_t count;
 } pending;
 
-/* `left` columns remain at x. */
-INLINE void add_rows(group *g, const char *x, size_t left, size_t rows, ptrdiff_t step,
-                     ptrdiff_t ahead, bool f32, bool centred, bool rough, bool skips) {
+/* x is in the first of `rows` rows of a full group. */
+INLINE void add_rows(group *g, const char *x, size_t rows, ptrdiff_t step, ptrdiff_t ahead,
+                     bool f32, bool centred, bool rough, bool skips) {
     const vd one = vd_hidden_one();
     band b = g->sums.sums;
     range r = g->sums.range;
     vd count = g->sums.count;
-    for (size_t i = 0; i < rows; i++, x += step) {
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < rows; i++, x += step) {
         prefetch(x, ahead);
-        vd term = run_load(x, f32, 0, left, 1);
+        vd term = run_load(x, f32, 0, LANES, 0);
         vd d = rough && !centred ? term : band_deviation(g->frame, term);
         if (skips) d = skip_nans(d, term, &count);
         r = range_add(r, term);
@@ -40,20 +46,33 @@ INLINE void add_rows(group *g, const char *x, size_t left, size_t rows, ptrdiff_
     if (!rough && centred) g->sums.sums.sum.lo = b.sum.lo, g->sums.sums.left = b.left;
 }
 
+/* Rows of the last few columns, padded to a vector each. */
+static NOINLINE void pad_rows(vu *padded, const sb_tile *t, bool f32, size_t from, size_t rows) {
+    const size_t left = t->count % LANES;
+    for (size_t i = 0; i < rows; i++) {
+        const void *x =
+            float_at(t->x, f32, (ptrdiff_t)(from + i) * t->step + (ptrdiff_t)(t->count - left));
+        padded[i] = f32 ? (vu)vf_load_first(x, left, 1) : vd_bits(vd_load_first(x, left, 1));
+    }
+}
+
 /* A rough sum is of floats. */
-INLINE void sum_block(pending *p, sb_tile t, size_t from, size_t to, bool floats, bool centred,
-                      bool rough, bool skips) {
+INLINE void sum_block(pending *p, const sb_tile *t, size_t from, size_t to, bool floats,
+                      bool centred, bool rough, bool skips) {
     const bool f32 = rough || floats;
-    const size_t size = f32 ? 4 : 8, height = band_height(&t, size);
-    const ptrdiff_t step = t.step * (ptrdiff_t)size;
+    const size_t size = f32 ? 4 : 8, height = min_size(TALLEST, tall_band_height(t, size));
+    const size_t full = t->count / LANES;
+    const ptrdiff_t step = t->step * (ptrdiff_t)size;
+    vu padded[TALLEST];
     for (size_t rows; from < to; from += rows) {
         rows = min_size(height, to - from);
-        const char *x = (const char *)t.x + (ptrdiff_t)from * step;
-        const ptrdiff_t ahead = band_lookahead(&t, from, from + rows, size);
+        const char *x = (const char *)t->x + (ptrdiff_t)from * step;
+        const ptrdiff_t ahead = band_lookahead(t, from, from + rows, size);
+        if (p->index[p->count - 1] == full) pad_rows(padded, t, f32, from, rows);
         for (size_t k = 0; k < p->count; k++) {
-            const size_t first = (size_t)p->index[k] * LANES;
-            add_rows(&p->group[p->index[k]], x + first * size, t.count - first, rows, step, ahead,
-                     f32, centred, rough, skips);
+            const size_t g = p->index[k];
+            add_rows(&p->group[g], g < full ? x + g * LANES * size : (const char *)padded, rows,
+                     g < full ? step : (ptrdiff_t)VECTOR_BYTES, ahead, f32, centred, rough, skips);
         }
     }
 }
@@ -70,7 +89,7 @@ static void add_block(sb_panel *panel, pending *p, const sb_tile *tile, size_t f
             (block_sums){band_start_as(g->frame, way.rough), range_empty(), vd_set((double)n)};
         moments_store(panel, first, m);
     }
-    WITH_WAY(sum_block, way, p, *tile, from, from + n, way.f32);
+    WITH_WAY(sum_block, way, p, tile, from, from + n, way.f32);
     size_t left = 0;
     for (size_t k = 0; k < p->count; k++) {
         const size_t first = (size_t)p->index[k] * LANES;

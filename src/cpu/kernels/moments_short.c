@@ -41,7 +41,7 @@ INLINE vd term_at(terms in, size_t i, vd absent, bool skips) {
 INLINE vd count_total(terms in, vu count) {
     EACH_SWAP (d)
         count += in.one_line ? vu_swap(count, d) : vu_set(0);
-    return vd_from_bits(count | f64_bits(0x1p52)) - 0x1p52;
+    return as_double(count);
 }
 
 INLINE range range_of(terms in) {
@@ -68,7 +68,7 @@ INLINE vd count_of(terms in, const lines *all) {
 /* `centre` is the term whose d is 0. */
 INLINE band sum_as(terms in, band_frame f, vd centre, bool centred, bool rough, bool skips) {
     enum { MOST_CHAINS = 4 };
-    const size_t chains = rough && in.one_line ? MOST_CHAINS : 2;
+    const size_t chains = (rough || !centred) && in.one_line ? MOST_CHAINS : 2;
     const vd one = vd_hidden_one();
     band b[MOST_CHAINS];
     UNROLLED (size_t c = 0; c < chains; c++)

@@ -2,6 +2,7 @@
 #include "cpu/kernels/powers.h"
 
 #include "arith/digits.h"
+#include "cpu/kernels/lane_terms.h"
 #include "cpu/pack.h"
 #include "lanes/integers.h"
 
@@ -173,6 +174,11 @@ INLINE void add_rows(sb_panel *panel, sb_tile t, size_t count, sb_type type) {
         powers s = powers_load(panel, j, size);
         prefetch_rows(x, LANES, stride);
         size_t i = 0;
+        for (; size == 8 && i + 16 <= bytes; i += 16) {
+            vd pair[2];
+            vd_load_pairs(pair, (const double *)(x + i), t.stride);
+            s = powers_add(powers_add(s, vd_bits(pair[0]), type), vd_bits(pair[1]), type);
+        }
         for (; i + 8 <= bytes; i += 8) {
             const vu word = gather(x + i, stride, SB_U64);
             UNROLLED (size_t k = 0; k < 8 / size; k++)
@@ -187,9 +193,7 @@ INLINE void add_rows(sb_panel *panel, sb_tile t, size_t count, sb_type type) {
 /* Where there are at least LANES. The last group may start within the one before, whose lanes are
  * then left out. */
 INLINE void add_columns(sb_panel *panel, sb_tile t, sb_type type) {
-    /* Rows that are whole kilobytes apart compete for the same few places in the cache. */
-    const size_t size = type_size(type), least = (size_t)t.step * size % 1024 ? 16 : 8;
-    const size_t height = max_size(least, band_height(&t, size));
+    const size_t size = type_size(type), height = tall_band_height(&t, size);
     const ptrdiff_t step = t.step * (ptrdiff_t)size;
     for (size_t from = 0, rows; from < t.length; from += rows) {
         rows = min_size(height, t.length - from);

@@ -68,11 +68,6 @@ INLINE whole numerator_of(powers p, vu n, bool is_signed, bool wide) {
     return whole_carry(d, q_digits + 1);
 }
 
-/* Below 2^52. */
-INLINE vd as_double(vu x) {
-    return vd_from_bits(x | f64_bits(0x1p52)) - 0x1p52;
-}
-
 /* What hi leaves are whole numbers, each at most 2^-53 of it. So their sum is exact while hi is
  * below 2^100, and otherwise loses less than 2^-102 of hi. */
 INLINE vpair pair_of(whole w, int digits) {

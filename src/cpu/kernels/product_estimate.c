@@ -1,5 +1,6 @@
 /* Products of floats and doubles to about 97 bits, which nearly always decides the rounding. The
  * careful reducer takes every factor apart, and so knows when it has lost nothing, as on a tie. */
+#include "cpu/kernels/lane_terms.h"
 #include "cpu/kernels/product.h"
 #include "cpu/kernels/results.h"
 
@@ -127,62 +128,73 @@ INLINE void add_run(sb_panel *panel, size_t j, const void *x, size_t length, boo
         if (vu_any(chain[0].specials & FACTOR_NAN)) break;
     }
     state_merge(panel, j,
-                scaled_total(scaled_merge(scaled_merge(chain[0], chain[1]),
-                                          scaled_merge(chain[2], chain[3]))));
+                scaled_total(
+                    scaled_join(scaled_join(chain[0], chain[1]), scaled_join(chain[2], chain[3]))));
 }
 
 /* ---- A lane for each result ---- */
 
-/* Factor i of the results from `first` on, of which there are terms below `to`. */
-INLINE vd lane_factor(const sb_tile *t, bool f32, size_t first, size_t i, size_t to,
-                      ptrdiff_t ahead, bool skip_nan) {
-    vd factor = vd_set(1);
-    UNROLLED (size_t k = 0; k <= f32; k++) {
-        if (k > 0 && i + k == to) break;
-        prefetch(float_at(t->x, f32, (ptrdiff_t)(i + k) * t->step + (ptrdiff_t)first), ahead);
-        vd term = factor_of(tile_load(t, t->x, f32, first, i + k), skip_nan);
-        factor = k > 0 ? factor * term : term;
+/* A band of up to 32 rows of full vectors, from `first` on, as far as the first that leaves the
+ * range. Returns where that is. */
+INLINE size_t band_quickly(sb_panel *panel, const sb_tile *t, size_t first, size_t from, size_t to,
+                           bool f32, bool skip_nan) {
+    const ptrdiff_t step = t->step * (f32 ? 4 : 8),
+                    ahead = band_lookahead(t, from, to, f32 ? 4 : 8);
+    for (; first + LANES <= t->count; first += LANES) {
+        const char *x = float_at(t->x, f32, (ptrdiff_t)from * t->step + (ptrdiff_t)first);
+        quick_product q = {{vd_load(panel->scaled.hi + first), vd_load(panel->scaled.lo + first)},
+                           vd_set(1)};
+        size_t i = from;
+        for (; i + 2 <= to; i += 2, x += 2 * step) {
+            prefetch(x, ahead), prefetch(x + step, ahead);
+            const vd a = factor_of(run_load(x, f32, 0, LANES, 1), skip_nan);
+            const vd b = factor_of(run_load(x + step, f32, 0, LANES, 1), skip_nan);
+            q = f32 ? quick_mul(q, a * b) : quick_mul(quick_mul(q, a), b);
+        }
+        if (i < to) q = quick_mul(q, factor_of(run_load(x, f32, 0, LANES, 1), skip_nan));
+        if (UNLIKELY(vu_any(~quick_in_range(q)))) break;
+        state_store(panel, first, quick_stop(state_load(panel, first), q));
     }
-    return factor;
+    return first;
 }
 
-/* Terms `from` to `to` - 1. Returns what is left of `careful`, which here counts vectors. */
-INLINE size_t add_band(sb_panel *panel, const sb_tile *t, size_t from, size_t to, bool f32,
-                       bool skip_nan, size_t careful) {
+INLINE void band_carefully(sb_panel *panel, const sb_tile *t, size_t first, size_t from, size_t to,
+                           bool f32, bool skip_nan) {
     const ptrdiff_t ahead = band_lookahead(t, from, to, f32 ? 4 : 8);
-    for (size_t first = 0; first < t->count; first += LANES) {
-        scaled_product s = state_load(panel, first);
-        if (careful == 0 && t->stride == 1) {
-            quick_product q = quick_start(s);
-            for (size_t i = from; i < to; i += 1 + f32)
-                q = quick_mul(q, lane_factor(t, f32, first, i, to, ahead, skip_nan));
-            if (LIKELY(!vu_any(~quick_in_range(q)))) {
-                state_store(panel, first, quick_stop(s, q));
-                continue;
-            }
-            careful = PATIENCE;
-        }
-        careful -= careful > 0;
-        for (size_t i = from; i < to; i += 1 + f32)
-            s = scaled_mul(s, lane_factor(t, f32, first, i, to, ahead, skip_nan), false);
-        state_store(panel, first, scaled_normalise(s));
+    scaled_product s = state_load(panel, first);
+    for (size_t i = from; i < to; i++) {
+        prefetch(float_at(t->x, f32, (ptrdiff_t)i * t->step + (ptrdiff_t)first), ahead);
+        s = scaled_mul(s, factor_of(tile_load(t, t->x, f32, first, i), skip_nan), false);
     }
-    return careful;
+    state_store(panel, first, scaled_normalise(s));
+}
+
+/* Here `careful` counts vectors. */
+INLINE void add_lanes(sb_panel *panel, const sb_tile *t, bool f32, bool skip_nan, size_t careful) {
+    const size_t height = t->step == 1 ? SHORT_ROW : min_size(32, tall_band_height(t, f32 ? 4 : 8));
+    if (t->step == 1) careful = SIZE_MAX;
+    for (size_t from = 0; from < t->length; from += height) {
+        const size_t to = min_size(from + height, t->length);
+        for (size_t first = 0; first < t->count; first += LANES) {
+            if (careful == 0) {
+                first = band_quickly(panel, t, first, from, to, f32, skip_nan);
+                if (first == t->count) break;
+                careful = first + LANES <= t->count ? PATIENCE : 1;
+            }
+            careful--;
+            band_carefully(panel, t, first, from, to, f32, skip_nan);
+        }
+    }
 }
 
 INLINE void add_as(sb_panel *panel, sb_tile tile, bool f32, bool skip_nan, size_t careful) {
-    if (tile.step == 1 && (tile.count < LANES || tile.length > SHORT_ROW)) {
-        for (size_t j = 0; j < tile.count; j++) {
-            add_run(panel, j, float_at(tile.x, f32, (ptrdiff_t)j * tile.stride), tile.length, f32,
-                    skip_nan, careful);
-        }
+    if (tile.step != 1 || (tile.count >= LANES && tile.length <= SHORT_ROW)) {
+        add_lanes(panel, &tile, f32, skip_nan, careful);
         return;
     }
-    const size_t height =
-        tile.step == 1 ? SHORT_ROW : min_size(32, max_size(f32 ? 16 : 8, band_height(&tile, 8)));
-    for (size_t from = 0; from < tile.length; from += height) {
-        careful = add_band(panel, &tile, from, min_size(from + height, tile.length), f32, skip_nan,
-                           careful);
+    for (size_t j = 0; j < tile.count; j++) {
+        add_run(panel, j, float_at(tile.x, f32, (ptrdiff_t)j * tile.stride), tile.length, f32,
+                skip_nan, careful);
     }
 }
 
