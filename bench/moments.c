@@ -1,4 +1,4 @@
-/* Variances, standard deviations and norms, beside our own sum of ordinary data. */
+/* Variances, standard deviations, norms and products, beside our own sum of ordinary data. */
 #include "moments.h"
 
 #include "measure.h"
@@ -23,6 +23,7 @@ static const shape shapes[] = {{"2^24", .n = LARGE},
                                {"4096 columns", LARGE, .width = 4096},
                                {"8", .n = 8},
                                {"100", .n = 100},
+                               {"1000", .n = 1000},
                                {"2^15", .n = 1 << 15},
                                {"2^24, masked", LARGE, .masked = true},
                                {"2^24, skipping", LARGE, .skip_nan = true},
@@ -66,7 +67,7 @@ static char *data_new(sb_type type, const shape *s, data_kind kind) {
 }
 
 static call call_of(sb_op op, sb_type type, const shape *s, const char *x, void *out) {
-    sb_type result = op == SB_SUM || type >= SB_F32 ? sb_op_result_type(op, type) : SB_F64;
+    sb_type result = sb_op_result_type(op, type);
     call c = {
         op, sb_view_vector(x, type, s->n), sb_view_scalar(out, result), SB_AXIS(s->axis), {0}};
     if (s->width) {
@@ -89,13 +90,19 @@ static void row(sb_type type, const shape *s, data_kind kind, const char *only) 
     sb_bits mask =
         sb_bits_of(words, SB_U64, SB_LOW_BIT_FIRST, s->n - (s->width ? s->n % s->width : 0));
 
-    const sb_op ops[] = {SB_SUM, SB_VAR, SB_STD, SB_NORM};
+    /* Ordinary factors are those whose product stays in range. */
+    char *factors = kind == DATA_ordinary && type >= SB_F32 ? data_new(type, s, DATA_near_one) : x;
+    const sb_op ops[] = {SB_SUM, SB_VAR, SB_STD, SB_NORM, SB_PROD};
     enum { OPS = sizeof ops / sizeof *ops };
     call calls[OPS];
     runner runners[OPS];
     double seconds[OPS];
     for (int k = 0; k < OPS; k++) {
-        calls[k] = call_of(ops[k], type, s, k == 0 ? ordinary : x, out);
+        calls[k] = call_of(ops[k], type, s,
+                           k == 0              ? ordinary
+                           : ops[k] == SB_PROD ? factors
+                                               : x,
+                           out);
         if (s->masked) calls[k].options.mask = &mask;
         runners[k] = (runner){reduce, &calls[k], NULL, &seconds[k], 1};
     }
@@ -106,18 +113,21 @@ static void row(sb_type type, const shape *s, data_kind kind, const char *only) 
         printf(" %.2f |", seconds[k] / seconds[0]);
     printf("\n");
     fflush(stdout);
+    if (factors != x) free(factors);
     if (x != ordinary) free(x);
     free(ordinary), free(words), free(out);
 }
 
 void moment_table(const char *only, bool sweeping) {
-    printf("\n### Variance, standard deviation and norm\n\nTime over that of our sum of ordinary "
-           "data. The target at 2^24 is 1.5.\n\n| case | sum, ns an element | var | std | norm |\n"
-           "|---|--:|--:|--:|--:|\n");
-    const sb_type types[] = {SB_F64, SB_F32, SB_I64, SB_I32, SB_U8};
-    const data_kind awkward[] = {DATA_offset,    DATA_constant, DATA_tied_var,
-                                 DATA_tied_std,  DATA_few_bits, DATA_full_range,
-                                 DATA_subnormal, DATA_huge,     DATA_drifting};
+    printf("\n### Variance, standard deviation, norm and product\n\nTime over that of our sum of "
+           "ordinary "
+           "data. The target at 2^24 is 1.5.\n\n| case | sum, ns an element | var | std | norm | "
+           "prod |\n"
+           "|---|--:|--:|--:|--:|--:|\n");
+    const sb_type types[] = {SB_F64, SB_F32, SB_I64, SB_I32, SB_I16, SB_U8};
+    const data_kind awkward[] = {DATA_offset,   DATA_constant,   DATA_tied_var,  DATA_tied_std,
+                                 DATA_few_bits, DATA_full_range, DATA_subnormal, DATA_huge,
+                                 DATA_drifting, DATA_nan_laden};
     for (size_t t = 0; t < (sweeping ? sizeof types / sizeof *types : 2); t++) {
         for (size_t s = 0; s < (sweeping ? sizeof shapes / sizeof *shapes : USUAL_SHAPES); s++)
             row(types[t], &shapes[s], DATA_ordinary, only);

@@ -67,10 +67,25 @@ TEST(long_runs_of_extreme_integers) {
     }
 }
 
+/* Narrow masked tables are read several rows at a time, which takes the widest panel for bytes. */
+TEST(masked_columns_of_bytes) {
+    enum { ROWS = 140, COLUMNS = 250 };
+    static uint8_t table[ROWS * COLUMNS], bits[ROWS * COLUMNS / 8];
+    double results[COLUMNS];
+    if (!type_is_tested(SB_U8)) skip();
+    data_fill(table, SB_U8, sizeof table, DATA_ordinary);
+    data_fill(bits, SB_U8, sizeof bits, DATA_ordinary);
+    sb_bits mask = sb_bits_of(bits, SB_U8, SB_LOW_BIT_FIRST, sizeof table);
+    sb_view x = sb_view_matrix(table, SB_U8, ROWS, COLUMNS, COLUMNS);
+    sb_view out = sb_view_vector(results, SB_F64, COLUMNS);
+    check_views((question){SB_VAR, SB_U8, SB_F64, {.mask = &mask}}, &x, &x, SB_AXIS(0), &out);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(many_short_lines),
         SEEDED(lines_of_several_blocks),
+        SEEDED(masked_columns_of_bytes),
         SEEDED(long_runs_of_extreme_integers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

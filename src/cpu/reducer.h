@@ -31,8 +31,6 @@ enum {
     LANES_WIDTH = 512,
     LANES_ROOM = LANES_WIDTH + 16, /* kernels work on whole vectors, past the last result */
     MOMENTS_WIDTH = 384,
-    POWERS_WIDTH = 448,
-    POWERS_ROOM = POWERS_WIDTH + 8,
     EXACT_WIDTH = 16,
     SHORT_MOMENTS = 1024, /* the most terms of rows for short_moments */
     SHORT_RUN = 128,      /* the most terms for short_sum; up to here, exact ties are common */
@@ -66,7 +64,7 @@ typedef struct {
             uint64_t exponent[LANES_ROOM], sign[LANES_ROOM], specials[LANES_ROOM];
         } scaled;
         double moments[10][MOMENTS_WIDTH + 8]; /* the fields of arith/moments.h */
-        uint64_t words[8][POWERS_ROOM];        /* those of kernels/powers.h */
+        uint64_t words[8][LANES_ROOM];         /* those of kernels/powers.h */
         sb_acc acc[EXACT_WIDTH];
         sb_powers powers[EXACT_WIDTH / 2];
         sb_product product[EXACT_WIDTH];

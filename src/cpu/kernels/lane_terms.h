@@ -3,6 +3,7 @@
 #ifndef SB_CPU_KERNELS_LANE_TERMS_H
 #define SB_CPU_KERNELS_LANE_TERMS_H
 
+#include "arith/exact_ops.h"
 #include "cpu/kernels/kernels.h"
 
 enum { MOST_GROUPS = 8, LONGEST_LANE = SHORT_RUN };
@@ -17,6 +18,24 @@ typedef struct {
  * worth taking together. Lanes past the last line of the tile hold something harmless. */
 void ISA(sb_lane_terms)(lane_terms *to, const sb_tile *tile, bool f32, size_t first, size_t end,
                         size_t from, size_t n);
+
+/* n elements: one line, or else a lane_terms group, with a line in each lane. */
+typedef struct {
+    const void *x;
+    size_t n;
+    bool f32, one_line;
+} terms;
+
+/* Group g of lines of n terms. */
+INLINE terms terms_of_group(const lane_terms *in, size_t g, size_t n) {
+    return (terms){in->term + g * n, n * LANES, false, false};
+}
+
+/* The vector at element i. `absent` stands for what is past the end and, if `skips`, for NaNs. */
+INLINE vd term_at(terms in, size_t i, vd absent, bool skips) {
+    vd x = run_load(in.x, in.f32, i, in.one_line ? in.n : SIZE_MAX, LANE(absent, 0));
+    return skips ? vd_select(vd_is_nan(x), absent, x) : x;
+}
 
 /* band_height for loops that keep more for each column. Rows that are whole kilobytes apart compete
  * for the same few places in the cache, so they cannot be so many. */

@@ -5,12 +5,12 @@
 
 #include "cpu/kernels/results.h"
 
-/* 1 / (n (n - ddof)) to 2^-104, for n up to 2^26. NaN unless n > ddof. */
+/* 1 / (n (n - ddof)) to 2^-104, for n up to 2^26. Both parts are NaN unless n > ddof. */
 INLINE vpair inverse_divisor(vd n, double ddof) {
     vd whole = n * vd_max(n - ddof, vd_set(0)), hi = 1 / whole;
     vpair one = two_product(hi, whole);
     vd lo = ((1 - one.hi) - one.lo) * hi;
-    return (vpair){hi + (lo - lo), lo};
+    return (vpair){hi + 0 * lo, lo};
 }
 
 /* Adds less than 2^-103 + 2^-51 |d.lo / d.hi| to the relative error. */

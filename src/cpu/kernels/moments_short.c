@@ -1,19 +1,11 @@
 /* Variances, standard deviations and norms of up to 2^10 floats or doubles, with no panel: one pass
  * for the range and one for the sums, or a single pass from floats to a float. */
 #include "arith/moments_round.h"
-#include "cpu/kernels/lane_terms.h"
-#include "cpu/kernels/moments.h"
+#include "cpu/kernels/moments_passes.h"
 #include "cpu/kernels/moments_quick.h"
 
 _Static_assert(SHORT_MOMENTS <= 1024, "the bounds are for so many terms");
 enum { LONGEST_ROW = 100 }; /* longer rows are better taken one at a time */
-
-/* n elements: one line, or else a lane_terms group, with a line in each lane. */
-typedef struct {
-    const void *x;
-    size_t n;
-    bool f32, one_line;
-} terms;
 
 /* What the lines of a tile have in common. */
 typedef struct {
@@ -32,63 +24,8 @@ typedef struct {
     bool scaled;
 } line_sums;
 
-/* `absent` stands for what is skipped, or past the end. */
-INLINE vd term_at(terms in, size_t i, vd absent, bool skips) {
-    vd x = run_load(in.x, in.f32, i, in.one_line ? in.n : SIZE_MAX, LANE(absent, 0));
-    return skips ? vd_select(vd_is_nan(x), absent, x) : x;
-}
-
-INLINE vd count_total(terms in, vu count) {
-    EACH_SWAP (d)
-        count += in.one_line ? vu_swap(count, d) : vu_set(0);
-    return as_double(count);
-}
-
-INLINE range range_of(terms in) {
-    range r = range_empty(), other = r;
-    size_t i = 0;
-    for (; i + (size_t)2 * LANES <= in.n; i += (size_t)2 * LANES) {
-        r = range_add(r, run_load(in.x, in.f32, i, SIZE_MAX, 0));
-        other = range_add(other, run_load(in.x, in.f32, i + LANES, SIZE_MAX, 0));
-    }
-    for (; i < in.n; i += LANES)
-        r = range_add(r, term_at(in, i, vd_set(__builtin_nan("")), false));
-    r = range_join(r, other);
-    return in.one_line ? range_total(r) : r;
-}
-
 INLINE vd count_of(terms in, const lines *all) {
-    if (!all->skips) return all->length;
-    vu numbers = vu_set(0);
-    for (size_t i = 0; i < in.n; i += LANES)
-        numbers -= ~vd_is_nan(term_at(in, i, vd_set(__builtin_nan("")), false));
-    return count_total(in, numbers);
-}
-
-/* `centre` is the term whose d is 0. */
-INLINE band sum_as(terms in, band_frame f, vd centre, bool centred, bool rough, bool skips) {
-    enum { MOST_CHAINS = 4 };
-    const size_t chains = (rough || !centred) && in.one_line ? MOST_CHAINS : 2;
-    const vd one = vd_hidden_one();
-    band b[MOST_CHAINS];
-    UNROLLED (size_t c = 0; c < chains; c++)
-        b[c] = band_start_as(f, rough);
-    size_t i = 0;
-    for (; i + chains * LANES <= in.n; i += chains * LANES) {
-        UNROLLED (size_t c = 0; c < chains; c++) {
-            vd x = term_at((terms){in.x, in.n, in.f32, false}, i + c * LANES, centre, skips);
-            b[c] =
-                band_add_as(b[c], rough ? x - centre : band_deviation(f, x), one, centred, rough);
-        }
-    }
-    for (; i < in.n; i += LANES) {
-        vd x = term_at(in, i, centre, skips);
-        b[0] = band_add_as(b[0], rough ? x - centre : band_deviation(f, x), one, centred, rough);
-    }
-    band total = band_stop_as(b[0], f, rough);
-    UNROLLED (size_t c = 1; c < chains; c++)
-        total = band_join(total, band_stop_as(b[c], f, rough));
-    return in.one_line ? band_total(total) : total;
+    return all->skips ? count_numbers(in) : all->length;
 }
 
 INLINE vpair inverse_for(const lines *all, vd count) {
@@ -266,18 +203,17 @@ static NOINLINE size_t in_lanes(const lines *common, const sb_tile *tile, size_t
     lane_terms in;
     line_sums s[MOST_GROUPS];
     size_t left = 0;
-#define GROUP(g) ((terms){in.term + (g)*n, n * LANES, false, false})
     for (size_t j = 0; j < count;) {
         ISA(sb_lane_terms)(&in, tile, all.job->input == SB_F32, j, count, 0, n);
         for (size_t g = 0; g < in.groups && !rough && !pairs; g++)
-            survey(&s[g], GROUP(g), &all);
+            survey(&s[g], terms_of_group(&in, g, n), &all);
         for (size_t g = 0; g < in.groups && !rough && !pairs; g++)
-            sum_up(&s[g], GROUP(g), &all);
+            sum_up(&s[g], terms_of_group(&in, g, n), &all);
         for (size_t g = 0; g < in.groups; g++, j += LANES) {
             vu decided = vu_set(UINT64_MAX);
             vd value = pairs   ? half_distance(in.term[2 * g], in.term[2 * g + 1])
-                       : rough ? round_roughly(GROUP(g), common, &decided)
-                               : round_sums(GROUP(g), &s[g], common, &decided);
+                       : rough ? round_roughly(terms_of_group(&in, g, n), common, &decided)
+                               : round_sums(terms_of_group(&in, g, n), &s[g], common, &decided);
             results_store_as(out, j, count, value, to_float);
             left = results_list(undecided, left, j, count, decided);
         }
@@ -287,13 +223,13 @@ static NOINLINE size_t in_lanes(const lines *common, const sb_tile *tile, size_t
 
 static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
     const vd n = vd_set((double)tile->length);
-    const lines all = {job,
-                       job->op != SB_NORM,
-                       job->op != SB_VAR,
-                       job->skip_nan,
-                       room_for(tile->length),
-                       n,
-                       inverse_divisor(n, (double)job->ddof)};
+    const lines all = {.job = job,
+                       .centred = job->op != SB_NORM,
+                       .root = job->op != SB_VAR,
+                       .skips = job->skip_nan,
+                       .room = room_for(tile->length),
+                       .length = n,
+                       .inverse = inverse_divisor(n, (double)job->ddof)};
     size_t j = lines_in_lanes(tile, is_rough(job) ? LONGEST_ROW / 2 : LONGEST_ROW);
     size_t left = j > 0 ? in_lanes(&all, tile, j, out, undecided) : 0;
     for (; j < tile->count; j++) {

@@ -7,7 +7,7 @@
 #include "lanes/integers.h"
 
 enum {
-    LONGEST_ROW = 64,      /* bytes; longer rows are better taken one at a time */
+    LONGEST_ROW = 32,      /* longer rows are better taken one at a time */
     PAIRS_BYTES = 16 << 10 /* no 32-bit sum of bytes, their squares or 16-bit integers overflows */
 };
 
@@ -157,7 +157,7 @@ INLINE void powers_store(sb_panel *panel, size_t j, powers s, size_t size) {
     }
 }
 
-/* The `size` bytes at x, and at each of the next LANES - 1 places `stride` bytes apart. */
+/* The element at x, and at each of the next LANES - 1 places `stride` bytes apart. */
 INLINE vu gather(const char *x, ptrdiff_t stride, sb_type type) {
     vu v = vu_set(0);
     UNROLLED (ptrdiff_t j = 0; j < LANES; j++)
@@ -228,7 +228,7 @@ static void add_few_columns(sb_panel *panel, const sb_tile *tile, sb_type type) 
             const char *x = (const char *)tile->x +
                             ((ptrdiff_t)from * tile->step + (ptrdiff_t)j) * (ptrdiff_t)size;
             sb_pack(column, 0, x, 1, 0, n, tile->step, (sb_packing){type, false, false});
-            add_run(&panel->words[0][j], POWERS_ROOM, (const char *)column, n, type);
+            add_run(&panel->words[0][j], LANES_ROOM, (const char *)column, n, type);
         }
     }
 }
@@ -258,12 +258,12 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
         add_few_columns(panel, tile, job->input);
         return;
     }
-    size_t j = tile->step != 1                  ? tile->count
-               : tile->length > LONGEST_ROW / 2 ? 0
-                                                : tile->count - tile->count % LANES;
+    size_t j = tile->step != 1              ? tile->count
+               : tile->length > LONGEST_ROW ? 0
+                                            : tile->count - tile->count % LANES;
     if (j > 0) add_lanes(panel, tile, j, job->input);
     for (; j < tile->count; j++) {
-        add_run(&panel->words[0][j], POWERS_ROOM,
+        add_run(&panel->words[0][j], LANES_ROOM,
                 (const char *)tile->x + (ptrdiff_t)j * tile->stride * (ptrdiff_t)size, tile->length,
                 job->input);
     }
@@ -276,7 +276,7 @@ static void merge(sb_panel *panel, const sb_panel *other, size_t from, size_t co
     }
 }
 
-const sb_reducer ISA(sb_integer_moments) = {POWERS_WIDTH,         true, start, add, merge,
+const sb_reducer ISA(sb_integer_moments) = {LANES_WIDTH,          true, start, add, merge,
                                             ISA(sb_powers_round), NULL};
 
 /* ---- Into accumulators ---- */

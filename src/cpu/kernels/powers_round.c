@@ -43,7 +43,7 @@ INLINE whole squares_of(powers p, bool wide) {
     return whole_carry(q, wide ? 5 : 3);
 }
 
-/* |S| has 3 digits or 2. */
+/* |S|, which has 3 digits or 2. Negating each digit negates the number. */
 INLINE whole size_of_sum(long_sum s, bool is_signed, bool wide) {
     const vu lower = lower_of(s), top = s.upper + (lower >> 32);
     const vu negative = is_signed ? MASK(vu_signed(wide ? top : s.wrapped) < 0) : vu_set(0);

@@ -10,15 +10,13 @@
 _Static_assert(SHORT_RUN <= 128, "the bound is for so many factors");
 enum { LONGEST_ROW = 32 }; /* longer rows are better taken one at a time */
 
-/* n elements: one line, or else a lane_terms group, with a line in each lane. */
 typedef struct {
-    const void *x;
-    size_t n;
-    bool f32, one_line, skip_nan;
+    terms terms;
+    bool skip_nan;
 } factors;
 
 INLINE vd factor_at(factors in, size_t i) {
-    return factor_of(run_load(in.x, in.f32, i, in.one_line ? in.n : SIZE_MAX, 1), in.skip_nan);
+    return term_at(in.terms, i, vd_set(1), in.skip_nan);
 }
 
 INLINE quick_product quick_total(quick_product q) {
@@ -32,11 +30,12 @@ INLINE quick_product quick_total(quick_product q) {
 /* For factors that leave the range on the way, and for ties. */
 INLINE vd round_carefully(factors in, bool to_float, vu *decided) {
     scaled_product s = scaled_one();
-    for (size_t i = 0; i < in.n; s = scaled_normalise(s)) {
-        for (size_t end = min_size(in.n, i + (size_t)SCALED_PERIOD * LANES); i < end; i += LANES)
+    for (size_t i = 0; i < in.terms.n; s = scaled_normalise(s)) {
+        for (size_t end = min_size(in.terms.n, i + (size_t)SCALED_PERIOD * LANES); i < end;
+             i += LANES)
             s = scaled_mul(s, factor_at(in, i), false);
     }
-    return scaled_round(in.one_line ? scaled_total(s) : s, SHORT_RUN, to_float, decided);
+    return scaled_round(in.terms.one_line ? scaled_total(s) : s, SHORT_RUN, to_float, decided);
 }
 
 /* `careful` is set if the quick way fails, and then saves the next lines from trying it. */
@@ -44,9 +43,9 @@ INLINE vd round_product(factors in, bool to_float, bool *careful, vu *decided) {
     if (LIKELY(!*careful)) {
         const vd first = factor_at(in, 0);
         quick_product q = {{first, vd_set(0)}, vd_abs(first)};
-        for (size_t i = LANES; i < in.n; i += LANES)
+        for (size_t i = LANES; i < in.terms.n; i += LANES)
             q = quick_mul(q, factor_at(in, i));
-        if (in.one_line) q = quick_total(q);
+        if (in.terms.one_line) q = quick_total(q);
         vd value = round_within(q.value, 0x1p-83, to_float, decided);
         *careful = vu_any(~(*decided & quick_in_range(q)));
         if (LIKELY(!*careful)) return value;
@@ -70,10 +69,10 @@ static NOINLINE size_t in_lanes(const sb_job *job, const sb_tile *tile, size_t c
         ISA(sb_lane_terms)(&in, tile, f32, j, count, 0, n);
         bool careful = false;
         for (size_t g = 0; g < in.groups; g++, j += LANES) {
-            const factors group = {in.term + g * n, n * LANES, false, false, skips};
+            const factors group = {terms_of_group(&in, g, n), skips};
             vu decided = vu_set(UINT64_MAX);
             vd value = n == 2 && (f32 || !to_float)
-                           ? round_two(group.x, skips)
+                           ? round_two(group.terms.x, skips)
                            : round_product(group, to_float, &careful, &decided);
             results_store_as(out, j, count, value, to_float);
             left = results_list(undecided, left, j, count, decided);
@@ -87,8 +86,9 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
     size_t j = lines_in_lanes(tile, LONGEST_ROW);
     size_t left = j > 0 ? in_lanes(job, tile, j, out, undecided) : 0;
     for (; j < tile->count; j++) {
-        const factors line = {float_at(tile->x, f32, (ptrdiff_t)j * tile->stride), tile->length,
-                              f32, true, job->skip_nan};
+        const factors line = {
+            {float_at(tile->x, f32, (ptrdiff_t)j * tile->stride), tile->length, f32, true},
+            job->skip_nan};
         vu decided;
         results_store_as(out, j, j + 1, round_product(line, to_float, &(bool){false}, &decided),
                          to_float);

@@ -10,9 +10,8 @@ INLINE vd as_double(vu x) {
     return vd_from_bits(x | f64_bits(0x1p52)) - 0x1p52;
 }
 
-/* Rounds, as estimate_round does, a value that is within `error` of x, relatively. That is at most
- * 2^-36, and the test is certain only if it covers 2^-52 |x.lo / x.hi| too, for rounding the ends.
- */
+/* Rounds, as estimate_round does, a value whose relative distance from x is below `error`. That
+ * must also cover 2^-52 |x.lo / x.hi|, for rounding the ends of the interval. */
 INLINE vd round_within(vpair x, double error, bool to_float, vu *decided) {
     if (to_float) {
         vd value = x.hi + x.lo;
