@@ -61,9 +61,9 @@ TEST(lines_of_several_blocks) {
 
 /* The narrow sums of a run have to be widened before they overflow. */
 TEST(long_runs_of_extreme_integers) {
-    for (size_t round = 0; round < scaled(16); round++) {
+    for (size_t round = 0; round < scaled(8); round++) {
         const sb_type type = (sb_type[]){SB_I8, SB_U8, SB_I16, SB_U16}[round % 4];
-        check_table(type, 1, (size_t)between(60000, 70000), DATA_huge, false);
+        check_table(type, 1, (size_t)between(140000, 150000), DATA_huge, false);
     }
 }
 

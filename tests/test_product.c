@@ -149,19 +149,19 @@ TEST(exact_ties_round_to_even) {
         assert_int_equal(host_call(SB_PROD, SB_F64, cases[k].x, NULL, 3), bits64(cases[k].wanted));
 }
 
-/* Appends factors whose product is 1 -+ 2^-(3 m), or 1 - 2^-(4 m), and returns how many. */
+/* Stores factors whose product is 1 + e^3, 1 - e^4 or 1 - e^6, and returns how many. */
 static size_t put_nearly_one(double *x, int precision) {
     const int m = between(precision / 2 - 5, (precision - 1) / 2);
     const double e = ldexp(random_below(2) ? 1 : -1, -m);
-    x[0] = 1 + e;
-    if (random_below(2)) return x[1] = 1 - e + e * e, 2;
-    return x[1] = 1 - e, x[2] = 1 + e * e, 3;
+    const size_t n = (size_t)between(2, 4);
+    x[0] = 1 + e, x[1] = n == 3 ? 1 + e * e : 1 - e + e * e, x[2] = 1 - e, x[3] = 1 + e + e * e;
+    return n;
 }
 
 /* Three odd factors often make a tie: a subnormal one, one at the edge of overflow, or a plain one.
  * Others then move it very slightly, or take it out of range and back. */
 TEST(products_on_and_beside_ties_of_any_size) {
-    static double x[2600], run[COUNT(x)];
+    static double x[2700], run[COUNT(x)];
     for (size_t round = 0; round < scaled(700); round++) {
         const sb_type type = round % 3 ? SB_F64 : SB_F32;
         const sb_type result = random_below(4) ? type : SB_F32 + SB_F64 - type;
