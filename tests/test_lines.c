@@ -21,7 +21,7 @@ static void check_table(sb_type type, size_t lines, size_t n, data_kind usual, b
     const size_t size = sb_type_size(type);
     const bool floats = type == SB_F32 || type == SB_F64;
     fenced table = fenced_new(lines * n * size, true);
-    char *line = malloc(n * size), *results = malloc(lines * sizeof(double));
+    char *line = malloc(n * size), *results = malloc(lines * 8);
     sb_view x = sb_view_matrix(table.data, type, lines, n, columns ? 1 : (ptrdiff_t)n);
     x.strides[1] = columns ? (ptrdiff_t)lines : 1;
     for (size_t j = 0; j < lines; j++) {
