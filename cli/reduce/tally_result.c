@@ -65,17 +65,17 @@ static number extreme_of_nothing(const tally *t) {
 number tally_result(const tally *t) {
     const reduction *how = t->how;
     bool exact_integer = how->keep_integers && !t->has_reals;
-    number value;
+    number value = t->best.value;
     switch (how->family) {
-    case FAMILY_TOTAL:
-    case FAMILY_MEAN: return total(t, exact_integer);
-    case FAMILY_MOMENT: return round_moment(t, how->result == SB_F32);
-    case FAMILY_INDEX: return index_of_best(t);
-    case FAMILY_EXTREME:
+    case SB_FAMILY_TOTAL:
+    case SB_FAMILY_MEAN: return total(t, exact_integer);
+    case SB_FAMILY_MOMENT: return round_moment(t, how->result == SB_F32);
+    case SB_FAMILY_INDEX: return index_of_best(t);
+    case SB_FAMILY_EXTREME:
         if (!t->best.found) return extreme_of_nothing(t);
-        value = t->best.value;
         break;
-    default: value = number_from_integer(t->best.value.integer); break;
+    case SB_FAMILY_BITWISE:
+    case SB_FAMILY_LOGICAL: value = number_from_integer(t->best.value.integer); break;
     }
     return exact_integer ? value : number_convert(value, how->result);
 }
