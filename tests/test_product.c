@@ -185,7 +185,7 @@ TEST(products_on_and_beside_ties_of_any_size) {
         data_shuffle(x, SB_F64, n);
         if (!type_is_tested(type)) continue;
         for (size_t i = 0; i < n; i++)
-            put(run, type, i, x[i]);
+            data_put(run, type, i, x[i]);
         check_as_rows_and_columns((question){SB_PROD, type, result, {0}}, run, run, n);
     }
 }
