@@ -1,23 +1,16 @@
 #include "cpu/mask.h"
 
-#include "arith/format.h"
+#include "arith/outcome.h"
 #include "cpu/bit_kernels.h"
 #include "cpu/isa.h"
-
-INLINE bool seeks_least(sb_op op) {
-    return op == SB_MIN || op == SB_ARGMIN;
-}
 
 INLINE bool is_extremum(sb_op op) {
     return op == SB_MIN || op == SB_MAX || op_is_arg(op);
 }
 
 /* What every other value beats, or equals. */
-static uint64_t worst_value(sb_op op, sb_type type) {
-    if (type_is_float(type))
-        return format_of(type).infinity | (seeks_least(op) ? 0 : format_of(type).sign);
-    uint64_t greatest = UINT64_MAX >> (64 - 8 * type_size(type) + type_is_signed(type));
-    return seeks_least(op) ? greatest : ~greatest;
+INLINE uint64_t worst_value(sb_op op, sb_type type) {
+    return fold_identity(op == SB_MIN || op == SB_ARGMIN ? SB_MIN : SB_MAX, type);
 }
 
 INLINE uint64_t one_of(sb_type type) {

@@ -1,10 +1,10 @@
-/* Chooses a reducer, shares the results among threads, and retries those that it leaves undecided.
- */
+/* Shares the results of a reduction among threads, and retries those that a reducer leaves
+ * undecided. */
 #include "cpu/reduce.h"
 
 #include "arith/digits.h"
 #include "base/error.h"
-#include "cpu/feed.h"
+#include "cpu/choice.h"
 #include "cpu/float_env.h"
 #include "cpu/isa.h"
 #include "cpu/mask.h"
@@ -13,60 +13,7 @@
 
 #include <stdlib.h>
 
-/* Integer sums of this many terms repay an accumulator each; shorter ones are tried as doubles. */
-enum { LONG_INTEGER_SUM = 256 };
-
-/* Reading more rows than this side by side is too much for the cache, unless the table is small. */
-enum { TALLEST_BAND = 16, SMALL_TABLE_BYTES = 1 << 16 };
-enum { TALLEST_MOMENTS = 96 }; /* their panel costs more than the cache does */
-
-/* The most terms of columns for careful_sum, which reads each group of them from top to bottom. */
-enum { TALLEST_CAREFUL = 4096 };
-
 enum { WIDEST_GAP = 3 }; /* between undecided results that are retried together */
-
-INLINE bool rounds(const sb_job *job) {
-    return type_is_float(job->result) && job->op != SB_MIN && job->op != SB_MAX;
-}
-
-/* Whether integer_total takes it. Long runs of 64 bits are quicker in an accumulator's one pass. */
-INLINE bool is_integer_total(const sb_job *job, bool in_runs) {
-    size_t most = in_runs && type_size(job->input) == 8 ? SUM_BLOCK : INT32_MAX;
-    return (job->op == SB_MEAN || job->op == SB_SUM) && type_is_float(job->result) &&
-           !type_is_float(job->input) && !job->has_initial && job->length - 1 < most;
-}
-
-INLINE bool is_integer_moment(const sb_job *job) {
-    return op_is_moment(job->op) && !type_is_float(job->input) && !job->has_initial &&
-           job->length <= UINT32_MAX;
-}
-
-/* `in_one_tile`: whether each panel's terms can be read all at once. */
-INLINE const sb_reducer *first_reducer(const sb_job *job, bool in_one_tile) {
-    const sb_kernels *k = cpu_kernels();
-    const bool is_short = in_one_tile && job->length <= SHORT_RUN && !job->has_initial;
-    if (op_is_moment(job->op)) {
-        if (in_one_tile && job->length <= SHORT_MOMENTS && !job->has_initial && !job->masked)
-            return k->short_moments;
-        bool rough = job->input == SB_F32 && job->result == SB_F32 && job->length > SHORT_RUN;
-        return rough ? k->rough_moments : k->moments_estimate;
-    }
-    if (rounds(job) && job->op == SB_PROD) return is_short ? k->short_product : k->product_estimate;
-    if (rounds(job)) return is_short ? k->short_sum : k->sum_estimate;
-    switch (job->op) {
-    case SB_SUM: return k->wrapped_sum[job->input];
-    case SB_DOT: return k->wrapped_dot[job->input];
-    case SB_PROD: return k->wrapped_product[job->input];
-    case SB_MIN:
-    case SB_MAX: return k->minimum[job->input];
-    case SB_ARGMIN:
-    case SB_ARGMAX: return k->argmin[job->input];
-    case SB_AND:
-    case SB_OR: return k->bit_or[job->input];
-    case SB_XOR: return k->bit_xor[job->input];
-    default: return k->test[job->input];
-    }
-}
 
 static size_t input_bytes(const sb_plan *plan, size_t results) {
     size_t bytes, each = type_size(plan->job.input) * (plan->y ? 2 : 1);
@@ -125,32 +72,6 @@ static sb_status solve_big_product(sb_pass *pass, sb_dim origin, void *out) {
         free(pass->job.limb);
     }
     return SB_OK;
-}
-
-static const sb_reducer *next_for_sum(const sb_pass *tried) {
-    const sb_kernels *k = cpu_kernels();
-    const sb_job *job = &tried->plan->job;
-    /* A block of short_sum is the one that sum_estimate would make, unless its floats overflowed.
-     */
-    bool same_block = job->length > SHORT_RUN && !(job->op == SB_DOT && job->input == SB_F32);
-    if (tried->reducer == k->short_sum && !same_block) return k->sum_estimate;
-    bool in_one_tile = !tried->packed && tried->plan->reduced_dims == 1 && !job->has_initial;
-    return tried->reducer == k->sum_estimate && in_one_tile &&
-                   job->length <= (tried->columns ? TALLEST_CAREFUL : SHORT_RUN)
-               ? k->careful_sum
-               : &sb_exact_sum;
-}
-
-static const sb_reducer *next_reducer(const sb_pass *pass) {
-    const sb_reducer *tried = pass->reducer;
-    const sb_kernels *k = cpu_kernels();
-    const sb_op op = pass->plan->job.op;
-    if (tried == k->product_estimate && type_is_float(pass->plan->job.input))
-        return k->careful_product;
-    if (op == SB_PROD) return tried == &sb_wide_product ? &sb_big_product : &sb_wide_product;
-    if (op_is_moment(op))
-        return tried == k->rough_moments ? k->moments_estimate : &sb_exact_moments;
-    return next_for_sum(pass);
 }
 
 /* Gives the `left` results that a reducer listed to the next one, taking neighbours together. */
@@ -224,33 +145,6 @@ static sb_status explain(sb_status status, const sb_job *job) {
                                 : "masked elements");
 }
 
-static void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
-    const sb_job *job = &plan->job;
-    if (is_integer_total(job, plan_inner(plan)->x == 1)) {
-        sb_pass_prepare(pass, plan, cpu_kernels()->integer_total, false);
-        return;
-    }
-    if (is_integer_moment(job)) {
-        sb_pass_prepare(pass, plan, cpu_kernels()->integer_moments, false);
-        return;
-    }
-    bool to_doubles = rounds(job) && !type_is_float(job->input);
-    if (to_doubles && job->op != SB_PROD && job->length >= LONG_INTEGER_SUM &&
-        plan_inner(plan)->x == 1) {
-        sb_pass_prepare(pass, plan, op_is_moment(job->op) ? &sb_exact_moments : &sb_exact_sum,
-                        false);
-        return;
-    }
-    sb_pass_prepare(pass, plan, first_reducer(job, false), to_doubles);
-    bool tall =
-        pass->columns && job->length > (op_is_moment(job->op) ? TALLEST_MOMENTS : TALLEST_BAND) &&
-        (pass->packed || job->length > SHORT_RUN ||
-         abs_stride(plan_inner(plan)->x) * type_size(job->input) > SMALL_TABLE_BYTES / job->length);
-    if (plan->reduced_dims > 1 || job->length == 0 || tall || to_doubles) return;
-    if (!pass->packed) pass->reducer = first_reducer(job, true);
-    if (pass->counted) sb_pass_prepare(pass, plan, first_reducer(job, true), false);
-}
-
 sb_status sb_cpu_reduce(const sb_plan *plan) {
     reduction r;
     atomic_init(&r.status, SB_OK);
@@ -289,18 +183,6 @@ static NOINLINE size_t through_panel(const sb_reducer *reducer, const sb_job *jo
     reducer->start(&panel, job, 1);
     reducer->add(&panel, job, tile);
     return reducer->finish(&panel, job, 1, out, undecided);
-}
-
-/* For one run; NULL if its terms must be converted. */
-INLINE const sb_reducer *reducer_for_array(const sb_job *job) {
-    const sb_kernels *k = cpu_kernels();
-    if (is_integer_moment(job)) return k->integer_moments;
-    if (rounds(job) && !type_is_float(job->input))
-        return is_integer_total(job, true) ? k->integer_total : NULL;
-    const sb_reducer *reducer = first_reducer(job, true);
-    bool one_block = job->length <= SUM_BLOCK && job->input == job->result && !job->skip_nan &&
-                     !job->has_initial;
-    return reducer == k->sum_estimate && one_block ? k->short_sum : reducer;
 }
 
 /* What sb_cpu_reduce would do on one thread, without the planning that would dwarf a short array.

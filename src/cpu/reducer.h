@@ -103,15 +103,21 @@ typedef size_t sb_segment_adder(const sb_job *job, const void *x, ptrdiff_t step
                                 const uint64_t *offset, size_t count, void *out,
                                 uint16_t *undecided);
 
+/* X(name), for the reducer ISA(sb_name). cpu/choice.h says when each is used. */
+/* clang-format off */
+#define SB_ROUNDING_REDUCERS(X)                                  \
+    X(short_sum) X(sum_estimate) X(careful_sum) X(integer_total) \
+    X(short_product) X(product_estimate) X(careful_product)      \
+    X(short_moments) X(rough_moments) X(moments_estimate) X(integer_moments)
+/* clang-format on */
+
 /* Everything that is compiled once for each instruction set, by element type. */
 typedef struct {
     const char *name;
-    const sb_reducer *short_sum, *sum_estimate, *careful_sum, *integer_total;
-    const sb_reducer *short_product, *product_estimate, *careful_product;
-    const sb_reducer *short_moments, *rough_moments, *moments_estimate, *integer_moments;
-    const sb_reducer *const *wrapped_sum, *const *wrapped_dot, *const *wrapped_product;
-    const sb_reducer *const *bit_or, *const *bit_xor, *const *test;
-    const sb_reducer *const *minimum, *const *argmin;
+#define SB_DECLARE(name) const sb_reducer *name;
+    SB_ROUNDING_REDUCERS(SB_DECLARE)
+#undef SB_DECLARE
+    const sb_reducer *const *folds[SB_OP_COUNT]; /* for results that need no rounding */
     sb_exact_adder *const *exact_add;
     sb_power_adder *add_integer_powers;
     sb_segment_adder *sum_segments;

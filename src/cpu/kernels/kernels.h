@@ -6,14 +6,21 @@
 #include "cpu/reducer.h"
 #include "lanes/lanes.h"
 
-extern const sb_reducer ISA(sb_short_sum), ISA(sb_sum_estimate), ISA(sb_integer_moments);
-extern const sb_reducer ISA(sb_short_product), ISA(sb_product_estimate), ISA(sb_careful_product);
-extern const sb_reducer ISA(sb_careful_sum), ISA(sb_integer_total);
-extern const sb_reducer ISA(sb_short_moments), ISA(sb_rough_moments), ISA(sb_moments_estimate);
-extern const sb_reducer *const ISA(sb_wrapped_sum)[], *const ISA(sb_wrapped_dot)[];
-extern const sb_reducer *const ISA(sb_wrapped_product)[];
-extern const sb_reducer *const ISA(sb_bit_or)[], *const ISA(sb_bit_xor)[], *const ISA(sb_test)[];
-extern const sb_reducer *const ISA(sb_minimum)[], *const ISA(sb_argmin)[];
+#define SB_DECLARE(name) extern const sb_reducer ISA(sb_##name);
+SB_ROUNDING_REDUCERS(SB_DECLARE)
+#undef SB_DECLARE
+
+/* X(sb_op, name), for ISA(sb_name), a table by element type of the reducers that do not round. */
+/* clang-format off */
+#define SB_FOLDS(X)                                                           \
+    X(SB_SUM, wrapped_sum) X(SB_DOT, wrapped_dot) X(SB_PROD, wrapped_product) \
+    X(SB_MIN, minimum) X(SB_MAX, minimum) X(SB_ARGMIN, argmin) X(SB_ARGMAX, argmin) \
+    X(SB_AND, bit_or) X(SB_OR, bit_or) X(SB_XOR, bit_xor) X(SB_ALL, test) X(SB_ANY, test)
+/* clang-format on */
+#define SB_DECLARE(op, name) extern const sb_reducer *const ISA(sb_##name)[];
+SB_FOLDS(SB_DECLARE)
+#undef SB_DECLARE
+
 sb_ulp_kernel ISA(sb_ordinary_ulps);
 sb_segment_adder ISA(sb_sum_segments);
 sb_power_adder ISA(sb_add_integer_powers);
