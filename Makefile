@@ -3,6 +3,8 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 TIMEOUT ?= 400
 PEERS ?=
 DEVICE ?= opencl
+CASES ?= 1000000
+FUZZ_SECONDS ?= 120
 MAKEFLAGS += --no-print-directory
 
 BUILD_PACKAGES = gcc libc6-dev cmake libcsv-dev libjansson-dev
@@ -47,6 +49,8 @@ simde_options = -DSAMEBITS_EMULATE_AVX512=ON -DSAMEBITS_PROGRAM=OFF \
 simde_tests = -LE matrix -E 'opencl|cuda|demo|kernel|language|compiler|many_reductions$$'
 simde_environment = SAMEBITS_TEST_ISA=avx512 SAMEBITS_TEST_PERCENT=15
 
+fuzz_options = -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELEASE=-O1
+
 bare_packages = $(BUILD_PACKAGES)
 bare_options = -DSAMEBITS_TESTS_BARE=ON -DSAMEBITS_PROGRAM=OFF
 
@@ -65,7 +69,7 @@ export CCACHE_SLOPPINESS = include_file_mtime,include_file_ctime
 CACHED = CMAKE_C_COMPILER_LAUNCHER=$$(command -v ccache)
 
 .PHONY: all install deb dist packages demo build-tests test test-devices test-packages test-variants test-long \
-	exhaustive digests constants proofs bench bench-audit bench-functions bench-kernels bench-python bench-device lint clean
+	differential fuzz exhaustive digests constants proofs bench bench-audit bench-functions bench-kernels bench-python bench-device lint clean
 .NOTPARALLEL:
 
 all:
@@ -117,7 +121,17 @@ test-packages: build-tests build/venv/ready
 test-long: test $(NVRTC_HOME)
 	@SAMEBITS_TEST_PERCENT=3000 SAMEBITS_TEST_SEED=3 $(call ctest,build) -LE matrix --timeout 7200
 	@CUDA_HOME=$(NVRTC_HOME) $(call ctest,build) -L long --timeout 7200
-	@LINT_STEPS=225000 $(MAKE) lint test-clang-sanitize test-simde test-threads
+	@LINT_STEPS=225000 $(MAKE) lint test-clang-sanitize test-simde test-threads fuzz
+
+# CASES on the CPU, and a hundredth as many on each device, or fewer.
+differential: build-tests
+	@SAMEBITS_TEST_CASES=$(CASES) $(call ctest,build) -R '^differential' --timeout 86400
+
+fuzz:
+	@tools/need $(CLANG_PACKAGES)
+	@$(call configure,build/fuzz,$(TESTING) -DSAMEBITS_FORTRAN=OFF -DSAMEBITS_PRECOMPILE=ON $(fuzz_options))
+	@$(call compile,build/fuzz) --target fuzzers
+	@/usr/bin/python3 -B tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS) $(FUZZERS)
 
 # Every float through each function of one operand: checked result by result, or by digest on DEVICE.
 exhaustive: build-tests

@@ -109,6 +109,10 @@ if(SAMEBITS_PROGRAM)
   set_property(TEST program-check APPEND PROPERTY ENVIRONMENT ${cpu_environment} OMP_WAIT_POLICY=passive)
 endif()
 
+if(SAMEBITS_PROGRAM AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  add_subdirectory(fuzz)
+endif()
+
 if(NOT CMAKE_CROSSCOMPILING AND NOT SAMEBITS_TESTS_BARE)
   include(matrix.cmake)
 endif()

@@ -58,6 +58,16 @@ on_device(keyed-as-gpu opencl "gpu" "" 20 keyed bins)
 on_device(keyed-lacking opencl "gpu large no-doubles no-atomics" "" 10 keyed)
 on_device(keyed-on-mock cuda "" "" 30 keyed bins)
 
+# These lists keep to kernels that the runs above have compiled.
+on_device(differential-on-pocl opencl "" "f64" 100 differential)
+on_device(differential-on-mock cuda "" "f64" 100 differential)
+on_device(differential-as-gpu opencl "gpu one-launch" "f32" 20 differential)
+set_property(TEST differential-on-pocl differential-on-mock differential-as-gpu APPEND PROPERTY ENVIRONMENT
+  "SAMEBITS_TEST_OPERATORS=sum mean" "SAMEBITS_TEST_FUNCTIONS=exp div")
+set_tests_properties(differential-on-pocl PROPERTIES DEPENDS "pocl;scans-on-pocl;keyed-on-pocl;functions-on-pocl")
+set_tests_properties(differential-on-mock PROPERTIES DEPENDS "cuda-on-mock;scans-on-mock;segments-on-mock;keyed-on-mock")
+set_tests_properties(differential-as-gpu PROPERTIES LABELS matrix-long)
+
 on_device(native-on-mock cuda "" "" 100 native)
 on_device(native-on-pocl opencl "" "" 100 native)
 

@@ -1,0 +1,37 @@
+# Each fuzzer has an instrumented copy of the code that it is after, and the rest of the library as it is.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+function(instrumented name)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  target_compile_options(${name} PUBLIC -O1 -g -Wno-pass-failed -fsanitize=fuzzer-no-link ${sanitizers})
+  # Clang 14's run-time can crash at the start of a program that is placed at random.
+  target_link_options(${name} PUBLIC -fsanitize=fuzzer ${sanitizers} -no-pie)
+  target_link_libraries(${name} PUBLIC samebits_static OpenMP::OpenMP_C)
+endfunction()
+
+set(src ${PROJECT_SOURCE_DIR}/src)
+file(GLOB parsers CONFIGURE_DEPENDS ${src}/lang/*.c ${src}/ops/acc*.c ${src}/ops/kernel.c ${src}/cpu/user_build.c)
+instrumented(fuzzed_library ${parsers})
+target_include_directories(fuzzed_library PUBLIC ${src})
+
+foreach(property SOURCES INCLUDE_DIRECTORIES LINK_LIBRARIES)
+  get_target_property(program_${property} samebits_cli ${property})
+endforeach()
+instrumented(fuzzed_program program.c ${program_SOURCES})
+target_compile_definitions(fuzzed_program PRIVATE main=program_main)
+target_include_directories(fuzzed_program PUBLIC ${program_INCLUDE_DIRECTORIES})
+target_link_libraries(fuzzed_program PUBLIC ${program_LINK_LIBRARIES})
+foreach(function _exit malloc calloc realloc reallocarray aligned_alloc free mmap munmap
+    csv_init csv_set_blk_size)
+  target_link_options(fuzzed_program PUBLIC LINKER:--wrap=${function})
+endforeach()
+
+add_custom_target(fuzzers)
+function(fuzzers_of part)
+  foreach(name ${ARGN})
+    add_executable(fuzz_${name} EXCLUDE_FROM_ALL fuzz_${name}.c)
+    target_link_libraries(fuzz_${name} PRIVATE fuzzed_${part})
+    add_dependencies(fuzzers fuzz_${name})
+  endforeach()
+endfunction()
+fuzzers_of(library kernel saved)
+fuzzers_of(program cell npy table)
