@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,11 +143,9 @@ static void trim(int folder) {
     free(entries);
 }
 
-/* A write past the process's limit would raise a signal that ends it. */
-static bool may_write(size_t bytes) {
+bool sb_file_may_hold(size_t bytes) {
     struct rlimit limit;
-    return bytes <= sb_cache_limit && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
-           bytes <= limit.rlim_cur;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
 }
 
 /* There is no fsync: a file that a crash leaves torn fails its checksum. */
@@ -156,7 +153,7 @@ void sb_cache_write(int folder, uint64_t key, const struct iovec *parts, int cou
     size_t bytes = 0;
     for (int k = 0; k < count; k++)
         bytes += parts[k].iov_len;
-    if (!may_write(bytes)) return;
+    if (bytes > sb_cache_limit || !sb_file_may_hold(bytes)) return;
 
     file_name name = name_of(key), draft;
     struct timespec now;

@@ -3,6 +3,7 @@
 #ifndef SB_COMPILE_CACHE_FOLDER_H
 #define SB_COMPILE_CACHE_FOLDER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/uio.h>
@@ -18,5 +19,8 @@ char *sb_cache_read(int folder, uint64_t key, size_t *bytes);
 
 /* Replaces a file in one step, or does nothing. */
 void sb_cache_write(int folder, uint64_t key, const struct iovec *parts, int count);
+
+/* A write past the process's limit would raise a signal that ends it. */
+bool sb_file_may_hold(size_t bytes);
 
 #endif

@@ -1,6 +1,7 @@
 #include "compile/system.h"
 
 #include "compile/cache.h"
+#include "compile/cache_folder.h"
 #include "compile/library.h"
 #include "compile/process.h"
 
@@ -77,6 +78,10 @@ static sb_status failed(const char *what) {
 
 /* A file that has no name, read from its start; -1 after a failure. */
 static int file_holding(const void *bytes, size_t size) {
+    if (!sb_file_may_hold(size)) {
+        errno = EFBIG;
+        return -1;
+    }
     int file = memfd_create("samebits-kernel", MFD_CLOEXEC);
     if (file < 0 || pwrite(file, bytes, size, 0) == (ssize_t)size) return file;
     close(file);
