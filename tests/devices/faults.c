@@ -5,14 +5,16 @@
 #include "gpu/opencl/opencl.h"
 
 #include <errno.h>
+#include <locale.h>
+#include <stdatomic.h>
 #include <string.h>
 
 static struct {
-    bool armed, reached;
+    atomic_bool armed, reached;
     fault_kind kind;
-    long calls_left;
+    atomic_long calls_left;
 } fault;
-static long live;
+static atomic_long live;
 
 void fault_arm(fault_kind kind, long call) {
     fault.armed = true;
@@ -33,22 +35,24 @@ long live_things(void) {
 static bool driver_fails(void) {
     if (!fault.armed) return false;
     bool now = fault.calls_left-- == 0;
-    fault.reached |= now;
+    if (now) fault.reached = true;
     return now || (fault.reached && fault.kind == LOST_DEVICE);
 }
 
 static bool allocation_fails(void) {
-    return fault.kind == NO_MEMORY && driver_fails();
+    bool fails = fault.kind == NO_MEMORY && driver_fails();
+    if (fails) errno = ENOMEM;
+    return fails;
 }
 
 /* Listed, not just counted, since the library also frees memory that libc allocated for it. */
-static uintptr_t allocations[1024];
+static atomic_uintptr_t allocations[1024];
 
 static bool replace(uintptr_t old, uintptr_t new) {
     for (size_t k = 0; k < COUNT(allocations); k++) {
-        if (allocations[k] != old) continue;
-        allocations[k] = new;
-        return true;
+        if (allocations[k] == old &&
+            atomic_compare_exchange_strong(&allocations[k], &(uintptr_t){old}, new))
+            return true;
     }
     return false;
 }
@@ -62,6 +66,22 @@ static void *counted(void *memory) {
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are the linker's
 void *__real_malloc(size_t), *__real_calloc(size_t, size_t), *__real_realloc(void *, size_t);
 void *__real_aligned_alloc(size_t, size_t), __real_free(void *);
+
+char *__real_strndup(const char *, size_t);
+FILE *__real_open_memstream(char **, size_t *);
+locale_t __real_newlocale(int, const char *, locale_t);
+
+char *__wrap_strndup(const char *text, size_t most) {
+    return allocation_fails() ? NULL : counted(__real_strndup(text, most));
+}
+
+FILE *__wrap_open_memstream(char **text, size_t *size) {
+    return allocation_fails() ? NULL : __real_open_memstream(text, size);
+}
+
+locale_t __wrap_newlocale(int parts, const char *name, locale_t base) {
+    return allocation_fails() ? NULL : __real_newlocale(parts, name, base);
+}
 
 void *__wrap_malloc(size_t bytes) {
     return allocation_fails() ? NULL : counted(__real_malloc(bytes));

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -204,6 +205,42 @@ TEST(a_cache_that_cannot_be_written_fails_nothing) {
     assert_compiled("a");
 }
 
+/* The next file gets all but its last part, and then the disk is full or the process is killed. */
+static enum { NO_MISHAP, FULL_DISK, KILLED } mishap;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are the linker's
+ssize_t __real_writev(int file, const struct iovec *parts, int count);
+ssize_t __wrap_writev(int file, const struct iovec *parts, int count) {
+    ssize_t written = __real_writev(file, parts, count - (mishap != NO_MISHAP));
+    if (mishap == KILLED) raise(SIGKILL);
+    mishap = NO_MISHAP;
+    return written;
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+TEST(a_full_disk_leaves_no_part_of_a_file) {
+    mishap = FULL_DISK;
+    assert_compiled("a");
+    assert_int_equal(count_files("c/*"), 0);
+    assert_compiled("a");
+    assert_cached("a");
+}
+
+static bool killed_while_writing(void) {
+    mishap = KILLED;
+    return build("a") == 1;
+}
+
+TEST(what_a_killed_process_leaves_is_not_loaded_and_makes_room) {
+    assert_int_equal(in_child(killed_while_writing), SIGKILL);
+    assert_int_equal(count_files("c/*"), 1);
+    sb_cache_limit = (size_t)facts_of(first).st_size + strlen("a");
+    usleep(20000);
+    assert_compiled("a");
+    assert_cached("a");
+    assert_int_equal(count_files("c/*"), 1);
+}
+
 TEST(the_files_used_longest_ago_make_room) {
     assert_compiled("a");
     count_files("c/*");
@@ -273,6 +310,8 @@ int main(void) {
         IN_EMPTY_FOLDER(a_binary_that_the_driver_refuses_is_made_again),
         IN_EMPTY_FOLDER(what_others_could_have_written_is_ignored),
         IN_EMPTY_FOLDER(a_cache_that_cannot_be_written_fails_nothing),
+        IN_EMPTY_FOLDER(a_full_disk_leaves_no_part_of_a_file),
+        IN_EMPTY_FOLDER(what_a_killed_process_leaves_is_not_loaded_and_makes_room),
         IN_EMPTY_FOLDER(the_files_used_longest_ago_make_room),
         IN_EMPTY_FOLDER(processes_fill_it_at_once),
         IN_EMPTY_FOLDER(a_real_kernel_runs_fresh_cached_and_mended),

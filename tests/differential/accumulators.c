@@ -1,6 +1,7 @@
 /* Results reached in parts: through accumulators that are merged, sent as rows or saved, through
  * products that are merged, and through rows on a device. */
 #include "lines.h"
+#include "near_tie.h"
 
 static size_t draw_part(size_t left) {
     return one_in(3) ? left : random_below(left + 1);
@@ -95,7 +96,11 @@ static sb_status multiply(const trial *t, const arguments *a) {
     sb_status status = t->q.result == SB_F32 ? sb_product_round_f32(&total, &narrow)
                                              : sb_product_round_f64(&total, &wide);
     put_term(a->view[OUT], 0, 0, 0, t->q.result == SB_F32 ? bits32(narrow) : bits64(wide));
-    return status;
+    if (status != SB_ERR_UNDECIDED) return status;
+    /* Only the factors of near_tie.h are that near a tie, and those are doubles. */
+    assert_true(t->q.input == SB_F64 && t->q.result == SB_F64 &&
+                t->operands[X].n >= COUNT(near_tie));
+    return sb_reduce(NULL, SB_PROD, a->view[X], SB_ALL_AXES, a->view[OUT], &a->options);
 }
 
 void accumulator_case(void) {

@@ -57,6 +57,20 @@ static uint64_t answer_for(sb_type type, const uint64_t bits[3]) {
     return known[slot].answer;
 }
 
+/* Known to need the slow stage, if the folder of data is there and has a list for the function. */
+static operands draw_hard(sb_type type, operands otherwise) {
+    static struct {
+        bool read;
+        size_t n;
+        operands *cases;
+    } lists[SB_FUNCTION_COUNT][2];
+    __typeof__(**lists) *list = &lists[function][type == SB_F32];
+    if (!list->read && has_data()) list->n = hard_cases(function, type, &list->cases);
+    list->read = true;
+    uint64_t choice = random_bits();
+    return list->n ? list->cases[choice % list->n] : otherwise;
+}
+
 /* Of one kind, but for a few that may be rare, so that whole vectors have none of those. */
 static void fill_operands(trial *t, size_t n) {
     const size_t usual = 1 + random_below(function < SB_EXP ? 32 : 6 + n / 256),
@@ -67,6 +81,7 @@ static void fill_operands(trial *t, size_t n) {
     for (size_t k = 0; k < usual + odd; k++)
         pool[k] = draw_operands(function, t->q.input,
                                 k < usual ? kind : (input_kind)random_below(INPUT_KINDS));
+    if (one_in(3)) pool[usual] = draw_hard(t->q.input, pool[usual]);
     for (size_t i = 0; i < n || i == 0; i++) {
         operands o = pool[one_in(odds) ? usual + random_below(odd) : random_below(usual)];
         for (int k = X; k <= Z; k++) {

@@ -1,5 +1,7 @@
 #include "terms.h"
 
+#include "near_tie.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -52,11 +54,17 @@ static int by_bits(const void *a, const void *b) {
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* Powers of two, but for a pair whose product is a tie, and pairs whose product is nearly 1. */
-static void make_powers(uint64_t *x, sb_type type, size_t n) {
+/* Powers of two, but for a pair whose product is a tie, and pairs whose product is nearly 1; or, if
+ * `deep`, for factors that 256 bits cannot round. */
+static void make_powers(uint64_t *x, sb_type type, size_t n, bool deep) {
     const int p = precision_of(type);
     for (size_t i = 0; i < n; i++)
         x[i] = rounded_bits(ONE_OF(double, 1, -1, 2, 0.5), type);
+    if (deep && type == SB_F64 && n >= COUNT(near_tie)) {
+        for (size_t k = 0; k < COUNT(near_tie); k++)
+            x[k * (n / COUNT(near_tie))] = bits64(near_tie[k]);
+        return;
+    }
     for (size_t pairs = random_below(3); pairs > 0; pairs--) {
         double gap = ldexp((double)(1 + random_below(3)), 1 - p);
         x[random_below(n)] = rounded_bits(1 + gap, type),
@@ -79,7 +87,7 @@ static void steer(question q, uint64_t *x, uint64_t *y, size_t n) {
 }
 
 static void twist_floats(question q, recipe how, uint64_t *x, uint64_t *y, size_t n) {
-    if (how.twists >> POWERS & 1) make_powers(x, q.input, n);
+    if (how.twists >> POWERS & 1) make_powers(x, q.input, n, one_in(3));
     for (size_t i = 0; how.twists >> POSITIVE & 1 && i < n; i++)
         x[i] = rounded_bits(fabs(float_value(x[i], q.input)), q.input);
     for (size_t i = 0; how.twists >> SCALED & 1 && i < n; i++)

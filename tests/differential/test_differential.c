@@ -16,7 +16,7 @@ static uint64_t first, count;
 static bool finished;
 
 static void say_how_to_repeat(void) {
-    const char *names[] = {"DEVICE", "AS", "TYPES", "OPERATORS", "FUNCTIONS"};
+    const char *names[] = {"DEVICE", "AS", "TYPES", "OPERATORS", "FUNCTIONS", "DATA"};
     dprintf(STDERR_FILENO, "\nCase %" PRIu64 " failed. To run it alone:\n ", case_number());
     for (size_t k = 0; k < COUNT(names); k++) {
         char name[32];

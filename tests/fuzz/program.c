@@ -54,7 +54,8 @@ WRAP(int, munmap, (void *p, size_t n), return __real_munmap(let_go(p), n))
 WRAP(void, _exit, (int status),
      running ? longjmp(gave_up, (exit_status = status, 1)) : __real__exit(status))
 /* Blocks of a megabyte would take most of the time, and hide a stray write. */
-WRAP(void, csv_set_blk_size, (struct csv_parser *p, size_t n), __real_csv_set_blk_size(p, n / 4096 + 1))
+WRAP(void, csv_set_blk_size, (struct csv_parser * p, size_t n),
+     __real_csv_set_blk_size(p, n / 4096 + 1))
 
 int __real_csv_init(struct csv_parser *parser, unsigned char options);
 int __wrap_csv_init(struct csv_parser *parser, unsigned char options) {

@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <glob.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -85,6 +86,48 @@ TEST(a_compiler_that_fails_or_changes_bits_is_refused) {
     check_refusal(add_up(), SB_ERR_DEVICE, "no-such-flag");
     use_compiler("-ffinite-math-only");
     check_refusal(add_up(), SB_ERR_UNAVAILABLE, "changes the results of arithmetic");
+    use_compiler("-E");
+    check_refusal(add_up(), SB_ERR_DEVICE, "cannot load");
+    assert_int_equal(count_files("samebits-*"), 0);
+}
+
+TEST(a_damaged_cache_or_none_only_costs_a_compilation) {
+    glob_t found;
+    assert_ok(add_up());
+    assert_int_equal(glob("cache/*", 0, NULL, &found), 0);
+    FILE *file = fopen(found.gl_pathv[0], "r+");
+    globfree(&found);
+    assert_true(fseek(file, -3000, SEEK_END) == 0 && fputs("damage", file) >= 0 &&
+                fclose(file) == 0);
+    assert_ok(add_up());
+    assert_int_equal(runs(), 2);
+    unsetenv("SAMEBITS_CACHE_DIR"), unsetenv("XDG_CACHE_HOME"), unsetenv("HOME");
+    assert_ok(add_up());
+    assert_int_equal(runs(), 3);
+    assert_int_equal(count_files("*"), 3);
+    setenv("TMPDIR", "/dev/null/folder", 1);
+    check_refusal(add_up(), SB_ERR_DEVICE, "TMPDIR");
+}
+
+static sb_status add_up_within(int resource, rlim_t most) {
+    struct rlimit usual;
+    getrlimit(resource, &usual);
+    setrlimit(resource, &(struct rlimit){most, usual.rlim_max});
+    sb_status status = add_up();
+    setrlimit(resource, &usual);
+    return status;
+}
+
+/* Before the cache has the kernel, and after. */
+TEST(limits_on_files_give_a_status_and_leave_nothing_behind) {
+    const size_t open_files = count_files("/proc/self/fd/*");
+    for (int round = 0; round < 2; round++) {
+        check_refusal(add_up_within(RLIMIT_FSIZE, 0), SB_ERR_DEVICE, "File too large");
+        for (rlim_t most = 0; add_up_within(RLIMIT_NOFILE, most) != SB_OK; most++)
+            assert_true(most < open_files + 100);
+        assert_int_equal(count_files("/proc/self/fd/*"), open_files);
+        assert_int_equal(count_files("samebits-*"), 0);
+    }
 }
 
 TEST(the_caller_may_ignore_its_children) {
@@ -113,6 +156,8 @@ int main(void) {
         IN_A_FOLDER(it_runs_once_without_ambient_flags_and_leaves_nothing_behind),
         IN_A_FOLDER(a_missing_compiler_says_what_to_install),
         IN_A_FOLDER(a_compiler_that_fails_or_changes_bits_is_refused),
+        IN_A_FOLDER(a_damaged_cache_or_none_only_costs_a_compilation),
+        IN_A_FOLDER(limits_on_files_give_a_status_and_leave_nothing_behind),
         IN_A_FOLDER(the_caller_may_ignore_its_children),
         IN_A_FOLDER(several_processes_fill_the_cache_at_once),
     };

@@ -79,10 +79,16 @@ void fenced_free(fenced memory) {
     }
 }
 
+static const char usual_data[] = SOURCE_DIR "/../shared/data";
+
+bool has_data(void) {
+    return getenv("SAMEBITS_TEST_DATA") || access(usual_data, F_OK) == 0;
+}
+
 FILE *open_data(const char *name) {
     const char *folder = getenv("SAMEBITS_TEST_DATA");
     char path[4096];
-    snprintf(path, sizeof path, "%s/%s", folder ? folder : SOURCE_DIR "/../shared/data", name);
+    snprintf(path, sizeof path, "%s/%s", folder ? folder : usual_data, name);
     FILE *file = fopen(path, "r");
     if (!file && folder) fail_msg("%s is missing", path);
     if (!file) print_message("%s is absent\n", path);

@@ -44,6 +44,7 @@ void fenced_free(fenced memory);
 /* A file of real data. SAMEBITS_TEST_DATA names a folder that must have it; without that, it is
  * looked for beside the checkout, and the test may be skipped. */
 FILE *open_data(const char *name);
+bool has_data(void);
 
 bool op_takes(sb_op op, sb_type type);
 
