@@ -105,11 +105,11 @@ static void apply_table_option(table_options *table, int option) {
 static void apply_option(options *o, int option) {
     switch (option) {
     case OPTION_COLUMN:
-        if (o->column_count == MAX_CHOICES) fail("too many --column options");
+        if (o->column_count == MAX_CHOICES) fail("give at most %d --column options", MAX_CHOICES);
         o->columns[o->column_count++] = optarg;
         break;
     case OPTION_AXIS:
-        if (o->axis_count == SB_MAX_DIMS) fail("too many --axis options");
+        if (o->axis_count == SB_MAX_DIMS) fail("give at most %d --axis options", SB_MAX_DIMS);
         o->axes[o->axis_count++] = (int)integer_value("--axis", -SB_MAX_DIMS, SB_MAX_DIMS - 1);
         break;
     case OPTION_BY:
