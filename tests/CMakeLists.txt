@@ -19,7 +19,7 @@ set(names arrays bits bounds cases copy masks moments product queued real_data r
 if(NOT SAMEBITS_TESTS_BARE)
   list(APPEND names acc process ranks saved)
 endif()
-list(APPEND names bins keyed)
+list(APPEND names bins keyed limits)
 # The tests run up to 32 threads, and those that spin while they wait would starve the rest.
 foreach(name ${names})
   add_executable(test_${name} test_${name}.c)

@@ -56,7 +56,7 @@ set_tests_properties(scans-every-type PROPERTIES LABELS matrix-long)
 on_device(keyed-on-pocl opencl "" "" 30 keyed bins)
 on_device(keyed-as-gpu opencl "gpu" "" 20 keyed bins)
 on_device(keyed-lacking opencl "gpu large no-doubles no-atomics" "" 10 keyed)
-on_device(keyed-on-mock cuda "" "" 30 keyed bins)
+on_device(keyed-on-mock cuda "" "" 30 keyed bins limits)
 
 # These lists keep to kernels that the runs above have compiled.
 on_device(differential-on-pocl opencl "" "f64" 100 differential)

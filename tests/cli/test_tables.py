@@ -235,9 +235,3 @@ def test_two_tables(save):
     assert "has 1" in refusal("dot", a, save("1\n2\n"))
     assert answer("dot", "--column=1", "--column=2", stdin=f"{2**60},inf\n") == "inf"
     assert answer("dot", "--column=1", "--column=2", "--skip-nan", stdin="2,3\n4,\n") == "6"
-
-
-def test_limits(save):
-    assert answer("sum", stdin="1 " * 200_000 + "\n" + "2 " * 200_000) == "600000"
-    assert "1048576 columns" in refusal("sum", stdin="1;" * (1 << 20) + "1")
-    assert "line 2 is longer" in refusal("sum", save(b"1\n" + b"x" * (65 << 20)))

@@ -1,7 +1,7 @@
 add_library(random_programs STATIC interpreter.c numbers.c programs.c spelling.c)
 target_link_libraries(random_programs PUBLIC test_support)
 
-set(names kernel_errors kernel_reductions kernel_scatter language many_reductions random_kernels)
+set(names kernel_errors kernel_limits kernel_reductions kernel_scatter language many_reductions random_kernels)
 set(environment OMP_WAIT_POLICY=passive ${cpu_environment})
 if(NOT SAMEBITS_TESTS_BARE AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND names system_compiler)
