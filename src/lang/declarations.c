@@ -3,9 +3,16 @@
 
 enum { MOST_SYMBOLS = 4096, LONGEST_EXTENT = 1 << 30 };
 
+static size_t chain_of(const token *name) {
+    uint32_t hash = 0;
+    for (int k = 0; k < name->length; k++)
+        hash = (hash + (unsigned char)name->text[k]) * 0x9e3779b1;
+    return (hash >> 16) % SYMBOL_CHAINS;
+}
+
 static const value *find_among(const parser *p, const token *name, int from, int to) {
-    for (int k = to - 1; k >= from; k--) {
-        if (same_spelling(p->symbols.at[k].name, name)) return &p->symbols.at[k].value;
+    for (int k = p->newest[chain_of(name)] - 1; k >= from; k = p->symbols.at[k].older - 1) {
+        if (k < to && same_spelling(p->symbols.at[k].name, name)) return &p->symbols.at[k].value;
     }
     return NULL;
 }
@@ -20,7 +27,13 @@ void sb_symbol_add(parser *p, const token *name, value v, int scope) {
         sb_parse_fail(p, name, "`%.*s` is declared already", SPELLING(name));
     if (p->symbols.n == MOST_SYMBOLS)
         sb_parse_fail(p, name, "more than %d names are in scope", MOST_SYMBOLS);
-    *APPEND(p, p->symbols) = (symbol){name, v};
+    while (p->chained > p->symbols.n) {
+        const symbol *ended = &p->symbols.at[--p->chained];
+        p->newest[chain_of(ended->name)] = ended->older;
+    }
+    int *newest = &p->newest[chain_of(name)];
+    *APPEND(p, p->symbols) = (symbol){name, v, *newest};
+    *newest = p->chained = p->symbols.n;
 }
 
 /* The words of a type: those that change one, and those that are one. */

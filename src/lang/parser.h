@@ -48,7 +48,10 @@ typedef struct {
 typedef struct {
     const token *name;
     value value;
+    int older; /* the one before it in its chain, counted from 1; or 0 */
 } symbol;
+
+enum { SYMBOL_CHAINS = 512 };
 
 typedef struct {
     int64_t index;
@@ -66,6 +69,9 @@ typedef struct {
     lang_program *program;
     LIST(token) tokens;
     LIST(symbol) symbols;
+    /* The newest of each chain of symbols whose names hash alike. The first `chained` are in one,
+     * so those of a scope that has ended stay until the next is added. */
+    int newest[SYMBOL_CHAINS], chained;
     LIST(uint64_t) labels;        /* of the switch that is being looked over */
     LIST(initial_value) initials; /* of the arrays that are being declared */
     const token *next;
