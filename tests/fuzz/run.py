@@ -64,6 +64,7 @@ def fuzz(build, seconds, name):
         (corpus / f"seed-{k}").write_bytes(seed)
     options = [f"-max_total_time={seconds}", f"-artifact_prefix={build}/{name}-", "-max_len=3000"]
     options += ["-rss_limit_mb=1024", "-malloc_limit_mb=256", "-timeout=10", "-close_fd_mask=3"]
+    options += ["-len_control=20"]
     if name in WORDS_FROM:
         words = re.findall(rb'"[^"\\\s%]{1,24}"', b"".join(read(WORDS_FROM[name])))
         corpus.with_suffix(".dict").write_bytes(b"\n".join(sorted(set(words))))
