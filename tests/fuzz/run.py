@@ -43,8 +43,17 @@ KERNELS = [
     b"const int w[] = {1, 2}; long a[2][3] = {0};\n"
     b"for (int k = 0; k < n; k++) { if (k % 3) continue; a[k & 1][2] += w[k & 1] << k; }\n"
     b"switch (i) { case 1: y[i] = twice(exp(x[i])); break; default: return; }\n"
+    b"y[n] = copysign(round(x[n]), fabs(y[0])) + isnan(x[0]) * isinf(y[1]) - signbit(fmin(1, -0.f));"
+    b"y[1] = max(abs(n), 2u) + isfinite(min(x[1], 1));\n"
     b"s = fma(x[i], 2.0, s); p *= x[i]; ok = ok && (i ? !n : n > 0xfu); scatter(t, i, 1); bit_set(b, i);\f"
     b"double twice(double v) { do v *= 2; while (v < 1e-3f); return (float)v; }"
+]
+# The statements in the tests of the language, with the parameters that most of them expect.
+KERNELS += [
+    b"const double x[], double y[], int count[], bitfield keep, int n, sum double e, max int m\f"
+    + body
+    + b"\fdouble half(double v) { return v / 2; } void clear(double v[]) { v[0] = 0; }"
+    for body in re.findall(rb'"([^"\\\n]*[;}])"', b"".join(read("tests/kernels/test_*.c")))
 ]
 SEEDS = {
     "cell": CELLS,
