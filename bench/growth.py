@@ -3,15 +3,15 @@
 PYTHONPATH=build/python python3 bench/growth.py build/samebits [WORD]...
 """
 
-import io
+import math
 import os
+import random
+import struct
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
-
-import numpy as np
 
 Maker = Callable[[int], bytes]
 
@@ -34,9 +34,10 @@ def wide(n: int) -> bytes:
 
 def array(*others: int) -> Maker:
     def make(n: int) -> bytes:
-        file = io.BytesIO()
-        np.save(file, np.random.default_rng(1).random((n // int(np.prod(others)), *others)))
-        return file.getvalue()
+        shape = (n // math.prod(others), *others)
+        header = f"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}}}".ljust(118).encode()
+        values = struct.pack("1000d", *(random.random() for _ in range(1000)))
+        return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header + values * (n // 1000)
 
     return make
 
@@ -90,7 +91,7 @@ CALLS = [
 
 
 def measure_command(program: str, content: bytes, command: str) -> list[float]:
-    """CPU seconds and peak KiB. GNU time stands between, since a child inherits its parent's peak."""
+    """Seconds and peak KiB. A child of ours would start from our peak, so GNU time runs it."""
     with tempfile.TemporaryDirectory() as folder:
         path, peak = Path(folder, "input"), Path(folder, "peak")
         path.write_bytes(content)
@@ -122,7 +123,9 @@ def main(program: str, *only: str) -> None:
     library = Path(program).resolve().with_name("libsamebits.so")
     for call in CALLS:
         if all(word in call for word in only):
-            report(f"{call}, 1000000 terms", *(measure_call(library, call, n) for n in (10**6, 10**7)))
+            report(
+                f"{call}, 1000000 terms", *(measure_call(library, call, n) for n in (10**6, 10**7))
+            )
 
 
 if __name__ == "__main__":

@@ -7,6 +7,10 @@ static size_t draw_part(size_t left) {
     return one_in(3) ? left : random_below(left + 1);
 }
 
+static size_t draw_row_length(const trial *t, bool dot) {
+    return (dot && t->q.input == SB_F64) || one_in(2) ? SB_ACC_DOT_WORDS : SB_ACC_SUM_WORDS;
+}
+
 /* The same accumulator, perhaps after a journey. */
 static sb_acc carried(const sb_acc *acc, size_t words) {
     sb_acc copy = *acc;
@@ -45,11 +49,11 @@ static void add_part(const trial *t, sb_acc *acc, const sb_view *x, const sb_vie
 }
 
 static sb_acc sum_in_parts(const trial *t, const sb_view *x, const sb_view *y) {
-    size_t words = (y && x->type == SB_F64) || one_in(2) ? SB_ACC_DOT_WORDS : SB_ACC_SUM_WORDS;
+    const size_t words = draw_row_length(t, y), n = t->operands[X].at.view.shape[0];
     sb_acc total = {0};
-    for (size_t n = x->shape[0], from = 0, length; from < n; from += length) {
+    for (size_t from = 0, length; from < n; from += length) {
         length = draw_part(n - from);
-        sb_view xs = slice_of(x, 0, from, length), ys = slice_of(y ? y : x, 0, from, length);
+        sb_view xs = slice_of(x, 0, from, length), ys = y ? slice_of(y, 0, from, length) : xs;
         sb_acc part = {0};
         add_part(t, one_in(3) ? &total : &part, &xs, y ? &ys : NULL);
         part = carried(&part, words);
@@ -125,7 +129,7 @@ static sb_status through_rows(const trial *t, const arguments *a) {
     const sb_view *x = a->view[X], *y = a->view[Y];
     const int axis = t->variant;
     const size_t count = x->shape[!axis], n = x->shape[axis];
-    size_t words = (y && x->type == SB_F64) || one_in(2) ? SB_ACC_DOT_WORDS : SB_ACC_SUM_WORDS;
+    const size_t words = draw_row_length(t, y);
     sb_view host =
         sb_view_matrix(NEW(int64_t, count * words), SB_I64, count, words, (ptrdiff_t)words);
     resident rows = resident_new(&host, one_in(2));

@@ -73,10 +73,11 @@ int draw_shape(size_t *shape, int fewest, size_t size) {
     int ndim = one_in(200) ? (int)random_below(SB_MAX_DIMS + 1) : ONE_OF(int, 1, 1, 2, 2, 2, 3, 4);
     if (size == 1 && one_in(4)) ndim = 0;
     if (ndim < fewest) ndim = fewest;
-    for (int d = 0; d < ndim; d++) {
-        shape[d] = d + 1 == ndim ? size : draw_length(size ? size : 3);
-        if (d + 1 < ndim) size /= shape[d];
+    for (int d = 0; d + 1 < ndim; d++) {
+        shape[d] = draw_length(size ? size : 3);
+        size /= max_size(1, shape[d]);
     }
+    if (ndim > 0) shape[ndim - 1] = size;
     data_shuffle(shape, SB_U64, (size_t)ndim);
     return ndim;
 }

@@ -13,12 +13,11 @@ static sb_status map_views(const trial *t, const arguments *a) {
 }
 
 #define ARRAYS_1(name, t, T) sb_##name##_##t(x, out, n)
-#define ARRAYS_2(name, t, T)                         \
-    a->view[Y]->ndim ? sb_##name##_##t(x, y, out, n) \
-                     : sb_##name##_scalar_##t(x, *(const T *)y, out, n)
+#define ARRAYS_2(name, t, T) \
+    y_varies ? sb_##name##_##t(x, y, out, n) : sb_##name##_scalar_##t(x, *(const T *)y, out, n)
 #define ARRAYS_3(name, t, T) sb_##name##_##t(x, y, z, out, n)
 #define SINGLE_1(call, T) call(((const T *)x)[i])
-#define SINGLE_2(call, T) call(((const T *)x)[i], ((const T *)y)[a->view[Y]->ndim ? i : 0])
+#define SINGLE_2(call, T) call(((const T *)x)[i], ((const T *)y)[y_varies ? i : 0])
 #define SINGLE_3(call, T) call(((const T *)x)[i], ((const T *)y)[i], ((const T *)z)[i])
 
 /* The calls on single numbers are the ones that may trap. */
@@ -27,7 +26,7 @@ static sb_status map_pointers(const trial *t, const arguments *a) {
                *z = a->view[Z] ? a->view[Z]->data : x;
     void *out = a->view[OUT]->data;
     const size_t n = t->operands[OUT].n;
-    const bool wide = t->q.input == SB_F64;
+    const bool wide = t->q.input == SB_F64, y_varies = t->operands[Y].at.view.ndim > 0;
 #define ARRAYS(name, id, count) \
     if (function == id) wide ? ARRAYS_##count(name, f64, double) : ARRAYS_##count(name, f32, float);
 #define SINGLE(name, id, count)                                                         \

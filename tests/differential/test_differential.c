@@ -28,7 +28,7 @@ static void say_how_to_repeat(void) {
 
 /* cmocka's own handler cannot leave one of OpenMP's threads. */
 static void on_crash(int number) {
-    say_how_to_repeat(); /* NOLINT(bugprone-signal-handler): nothing runs after it */
+    say_how_to_repeat();
     _exit(128 + number);
 }
 
@@ -54,7 +54,7 @@ TEST(every_case_has_the_oracles_bits) {
     test_queue(); /* a driver may set handlers of its own */
     const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGALRM};
     for (size_t k = 0; k < COUNT(signals); k++)
-        signal(signals[k], on_crash);
+        sigaction(signals[k], &(struct sigaction){.sa_handler = on_crash}, NULL);
     for (uint64_t k = 0; k < count; k++) {
         if (k % 16 == 0) alarm(MOST_SECONDS_A_CASE);
         run_case(first + k);

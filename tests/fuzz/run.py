@@ -39,13 +39,16 @@ TABLES = [
 ]
 CELLS = b"12 -0 1.5e-7 0x1.8p3 1.0D+05 -inf NaN 1,234.5 #DIV/0! 9007199254740993.0 5e-324".split()
 KERNELS = [
-    b"const float x[], double y[], bitfield b, bins t, int n, sum double s, prod float p, all bool ok\f"
+    b"const float x[], double y[], bitfield b, bins t, int n,"
+    b"sum double s, prod float p, all bool ok\f"
     b"const int w[] = {1, 2}; long a[2][3] = {0};\n"
     b"for (int k = 0; k < n; k++) { if (k % 3) continue; a[k & 1][2] += w[k & 1] << k; }\n"
     b"switch (i) { case 1: y[i] = twice(exp(x[i])); break; default: return; }\n"
-    b"y[n] = copysign(round(x[n]), fabs(y[0])) + isnan(x[0]) * isinf(y[1]) - signbit(fmin(1, -0.f));"
+    b"y[n] = copysign(round(x[n]), fabs(y[0])) + isnan(x[0]) * isinf(y[1]);"
+    b"y[2] = signbit(fmin(1, -0.f));"
     b"y[1] = max(abs(n), 2u) + isfinite(min(x[1], 1));\n"
-    b"s = fma(x[i], 2.0, s); p *= x[i]; ok = ok && (i ? !n : n > 0xfu); scatter(t, i, 1); bit_set(b, i);\f"
+    b"s = fma(x[i], 2.0, s); p *= x[i]; ok = ok && (i ? !n : n > 0xfu);"
+    b"scatter(t, i, 1); bit_set(b, i);\f"
     b"double twice(double v) { do v *= 2; while (v < 1e-3f); return (float)v; }"
 ]
 # The statements in the tests of the language, with the parameters that most of them expect.
@@ -79,9 +82,14 @@ def fuzz(build, seconds, name):
         corpus.with_suffix(".dict").write_bytes(b"\n".join(sorted(set(words))))
         options.append(f"-dict={corpus}.dict")
     result = subprocess.run(
-        [build / f"fuzz_{name}", *options, corpus], stderr=subprocess.PIPE, text=True, errors="replace"
+        [build / f"fuzz_{name}", *options, corpus],
+        stderr=subprocess.PIPE,
+        text=True,
+        errors="replace",
     )
-    lines = [line for line in result.stderr.splitlines() if not re.match(r'#\d+\t(NEW|RED)|"|\t', line)]
+    lines = [
+        line for line in result.stderr.splitlines() if not re.match(r'#\d+\t(NEW|RED)|"|\t', line)
+    ]
     summary = [line for line in lines if "\tDONE" in line]
     print(f"{name}:", *(lines if result.returncode else summary), sep="\n", flush=True)
     return result.returncode != 0

@@ -66,7 +66,7 @@ void put_term(const sb_view *view, sb_axes axes, size_t j, size_t i, uint64_t bi
     store_bits(term_at(view, axes, j, i), view->type, in_byte_order(view, bits));
 }
 
-/* Stores `from`, if there is one, and otherwise loads `to`. Returns how many. */
+/* Stores `from` or loads `to`, from element `done` on. Returns how many are then done. */
 static size_t move_elements(const sb_view *view, int axis, char *p, const uint64_t *from,
                             uint64_t *to, size_t done) {
     const size_t n = axis < view->ndim ? view->shape[axis] : 1;
@@ -78,7 +78,7 @@ static size_t move_elements(const sb_view *view, int axis, char *p, const uint64
             done = move_elements(view, axis + 1, at, from, to, done);
         } else if (from) {
             store_bits(at, view->type, in_byte_order(view, from[done++]));
-        } else {
+        } else if (to) {
             to[done++] = in_byte_order(view, load_bits(at, view->type));
         }
     }
