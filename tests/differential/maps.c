@@ -107,6 +107,7 @@ static void answer_each(trial *t) {
 }
 
 void map_case(void) {
+    if (test_queue() && !sb_device_describe(sb_queue_device(test_queue()))->doubles) return;
     do
         function = (sb_function)random_below(SB_FUNCTION_COUNT);
     while (test_queue() && !function_is_tested(function));
