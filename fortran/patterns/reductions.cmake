@@ -1,12 +1,14 @@
 # A whole array may have any rank. With `dim`, the rank of the result follows that of x, which takes
 # a procedure for each.
+list(FILTER operator_rows INCLUDE REGEX "TOTAL|MEAN|MOMENT|EXTREME")
 foreach(type ${reals} ${integers})
   declare(T ${type})
-  foreach(op sum prod dot mean var std norm min max cumsum)
+  foreach(row ${operator_rows} "\"cumsum\", SB_FAMILY_TOTAL")
+    string(REGEX REPLACE "\"(.*)\".*" "\\1" op "${row}")
     set(R ${T})
-    if(type IN_LIST integers AND op MATCHES "mean|var|std|norm")
+    if(type IN_LIST integers AND row MATCHES "MEAN|MOMENT")
       set(R "real(f64)")
-    elseif(type IN_LIST integers AND NOT op MATCHES "min|max")
+    elseif(type IN_LIST integers AND row MATCHES TOTAL)
       set(R "integer(i64)")
     endif()
     foreach(variable y y_declared ddof ddof_declared)
@@ -15,7 +17,7 @@ foreach(type ${reals} ${integers})
     set(passed "mask=mask")
     if(op STREQUAL dot)
       set(y ", y")
-      set(y_declared ", y(..)")
+      set(y_declared "\n    ${T}, intent(in) :: y(..)")
       string(APPEND passed ", y=y")
     elseif(op MATCHES "var|std")
       set(ddof ", ddof")
@@ -23,18 +25,18 @@ foreach(type ${reals} ${integers})
       string(APPEND passed ", ddof=ddof")
     endif()
 
-    set(colons ..)
+    set(x " :: x(..)")
     set(shape "")
     if(op STREQUAL cumsum)
-      set(colons :)
+      set(x ", contiguous :: x(:)")
       set(shape "(size(x, 1, i64))")
     endif()
     specific(sb_${op} ${op}_${type} [[
   pure function @name@(x@y@, mask@ddof@) result(r)
-    @T@, intent(in) :: x(@colons@)@y_declared@
+    @T@, intent(in)@x@@y_declared@
     logical, intent(in), optional :: mask(..)@ddof_declared@
     @R@ :: r@shape@
-    call reduce(op_@op@, x, r, @passed@)
+    call sb_fortran_reduce(op_@op@, x, r, @passed@)
   end function
 ]])
 
@@ -46,11 +48,11 @@ foreach(type ${reals} ${integers})
       endif()
       specific(sb_${op} ${op}_${type}_${rank} [[
   pure function @name@(x@y@, dim, mask@ddof@) result(r)
-    @T@, intent(in) :: x(@colons@)@y_declared@
+    @T@, intent(in), contiguous :: x(@colons@)@y_declared@
     integer, intent(in) :: dim
     logical, intent(in), optional :: mask(..)@ddof_declared@
     @R@ :: r@shape@
-    call reduce(op_@op@, x, r, dim=dim, @passed@)
+    call sb_fortran_reduce(op_@op@, x, r, dim=dim, @passed@)
   end function
 ]])
     endforeach()
