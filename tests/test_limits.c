@@ -19,8 +19,8 @@ TEST(threads) {
     static double x[4 * SB_MAX_THREADS];
     data_fill(x, SB_F64, COUNT(x), DATA_near_tie);
     force_threads(SB_MAX_THREADS);
-    /* Starting them all takes seconds under a sanitizer or an emulator. */
-    if (scaled(100) < 100) return;
+    /* Only a long run starts them, since a container may not allow so many. */
+    if (scaled(100) <= 100) return;
     assert_int_equal(bits64(sb_sum(x, COUNT(x))),
                      oracle_array((question){SB_SUM, SB_F64, SB_F64, {0}}, x, NULL, COUNT(x)));
 }
