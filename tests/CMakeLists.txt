@@ -19,7 +19,7 @@ set(names arrays bits bounds cases copy masks moments product queued real_data r
 if(NOT SAMEBITS_TESTS_BARE)
   list(APPEND names acc process ranks saved)
 endif()
-list(APPEND names bins keyed lines)
+list(APPEND names bins keyed limits lines)
 # The tests run up to 32 threads, and those that spin while they wait would starve the rest.
 foreach(name ${names})
   add_executable(test_${name} test_${name}.c)
@@ -107,6 +107,10 @@ if(SAMEBITS_PROGRAM)
     set_tests_properties(${name} PROPERTIES COST 1 ENVIRONMENT SAMEBITS=$<TARGET_FILE:samebits_cli>)
   endforeach()
   set_property(TEST program-check APPEND PROPERTY ENVIRONMENT ${cpu_environment} OMP_WAIT_POLICY=passive)
+endif()
+
+if(SAMEBITS_PROGRAM AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  add_subdirectory(fuzz)
 endif()
 
 if(NOT CMAKE_CROSSCOMPILING AND NOT SAMEBITS_TESTS_BARE)

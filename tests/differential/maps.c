@@ -13,12 +13,11 @@ static sb_status map_views(const trial *t, const arguments *a) {
 }
 
 #define ARRAYS_1(name, t, T) sb_##name##_##t(x, out, n)
-#define ARRAYS_2(name, t, T)                         \
-    a->view[Y]->ndim ? sb_##name##_##t(x, y, out, n) \
-                     : sb_##name##_scalar_##t(x, *(const T *)y, out, n)
+#define ARRAYS_2(name, t, T) \
+    y_varies ? sb_##name##_##t(x, y, out, n) : sb_##name##_scalar_##t(x, *(const T *)y, out, n)
 #define ARRAYS_3(name, t, T) sb_##name##_##t(x, y, z, out, n)
 #define SINGLE_1(call, T) call(((const T *)x)[i])
-#define SINGLE_2(call, T) call(((const T *)x)[i], ((const T *)y)[a->view[Y]->ndim ? i : 0])
+#define SINGLE_2(call, T) call(((const T *)x)[i], ((const T *)y)[y_varies ? i : 0])
 #define SINGLE_3(call, T) call(((const T *)x)[i], ((const T *)y)[i], ((const T *)z)[i])
 
 /* The calls on single numbers are the ones that may trap. */
@@ -27,7 +26,7 @@ static sb_status map_pointers(const trial *t, const arguments *a) {
                *z = a->view[Z] ? a->view[Z]->data : x;
     void *out = a->view[OUT]->data;
     const size_t n = t->operands[OUT].n;
-    const bool wide = t->q.input == SB_F64;
+    const bool wide = t->q.input == SB_F64, y_varies = t->operands[Y].at.view.ndim > 0;
 #define ARRAYS(name, id, count) \
     if (function == id) wide ? ARRAYS_##count(name, f64, double) : ARRAYS_##count(name, f32, float);
 #define SINGLE(name, id, count)                                                         \
@@ -57,6 +56,20 @@ static uint64_t answer_for(sb_type type, const uint64_t bits[3]) {
     return known[slot].answer;
 }
 
+/* Known to need the slow stage, if the folder of data is there and has a list for the function. */
+static operands draw_hard(sb_type type, operands otherwise) {
+    static struct {
+        bool read;
+        size_t n;
+        operands *cases;
+    } lists[SB_FUNCTION_COUNT][2];
+    __typeof__(**lists) *list = &lists[function][type == SB_F32];
+    if (!list->read && has_data()) list->n = hard_cases(function, type, &list->cases);
+    list->read = true;
+    uint64_t choice = random_bits();
+    return list->n ? list->cases[choice % list->n] : otherwise;
+}
+
 /* Of one kind, but for a few that may be rare, so that whole vectors have none of those. */
 static void fill_operands(trial *t, size_t n) {
     const size_t usual = 1 + random_below(function < SB_EXP ? 32 : 6 + n / 256),
@@ -67,6 +80,7 @@ static void fill_operands(trial *t, size_t n) {
     for (size_t k = 0; k < usual + odd; k++)
         pool[k] = draw_operands(function, t->q.input,
                                 k < usual ? kind : (input_kind)random_below(INPUT_KINDS));
+    if (one_in(3)) pool[usual] = draw_hard(t->q.input, pool[usual]);
     for (size_t i = 0; i < n || i == 0; i++) {
         operands o = pool[one_in(odds) ? usual + random_below(odd) : random_below(usual)];
         for (int k = X; k <= Z; k++) {
@@ -93,6 +107,7 @@ static void answer_each(trial *t) {
 }
 
 void map_case(void) {
+    if (test_queue() && !sb_device_describe(sb_queue_device(test_queue()))->doubles) return;
     do
         function = (sb_function)random_below(SB_FUNCTION_COUNT);
     while (test_queue() && !function_is_tested(function));
