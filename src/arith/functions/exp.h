@@ -46,12 +46,16 @@ INLINE short_approximation exp_short(vd x) {
 /* If x is a few last places of 1, as rounding errors are, 1 + x is often a tie. It is then a
  * multiple of `place`, as every tie there is, and the other terms come to less: only their sign
  * counts. */
+INLINE edge exp_edge_beside_one(edge e, vd x, double place) {
+    return edge_where(e, MASK(x * x < place) & is_multiple(x, place), 1 + (x + place / 4));
+}
+
 INLINE edge exp_edge(vd x, bool f32, vu wanted) {
-    const double place = f32 ? 0x1p-25 : 0x1p-54;
     edge e = f32 ? exp_edge_between(x, -104, 89) : exp_edge_between(x, -746, 710);
     if (!vu_any_top(wanted & ~e.known)) return e;
-    e = edge_where(e, MASK(x * x < place) & is_multiple(x, place), 1 + (x + place / 4));
-    if (!f32 || !vu_any_top(wanted & ~e.known)) return e;
+    if (!f32) return exp_edge_beside_one(e, x, 0x1p-54);
+    e = exp_edge_beside_one(e, x, 0x1p-25);
+    if (!vu_any_top(wanted & ~e.known)) return e;
     return edge_of_float_powers(e, ~e.known, x * EXP_LOG2_E);
 }
 
