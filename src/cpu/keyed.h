@@ -5,8 +5,8 @@
 #include "arith/keyed.h"
 #include "base/keyed_plan.h"
 
-sb_status sb_cpu_keyed_sum(const sb_keyed_plan *plan, sb_keyed_matrix out);
-/* The same for a few ordinary terms. On any others it gives false, and has stored nothing. */
+sb_status sb_cpu_keyed_sum(const sb_keyed_plan *plan, const sb_keyed_matrix *out);
+/* The same for a few terms with good keys. On any others it gives false, and has stored nothing. */
 bool sb_keyed_sum_short(const sb_keyed_plan *plan, const sb_keyed_matrix *out);
 
 typedef struct sb_cpu_bins sb_cpu_bins;

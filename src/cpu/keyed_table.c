@@ -2,7 +2,9 @@
 #include "cpu/keyed_writers.h"
 
 #include "arith/keyed_read.h"
-#include "cpu/keyed_estimate.h"
+#include "cpu/float_env.h"
+#include "cpu/isa.h"
+#include "cpu/pack.h"
 #include "cpu/threads.h"
 
 #include <stdlib.h>
@@ -10,8 +12,8 @@
 
 enum { HUGE_PAGE = 2 << 20, ROW_BYTES = 8 * WIDE_WORDS, MOST_CHUNK_ROWS = 1 << 17 };
 
-/* It will be visited at random, which on small pages misses the TLB. */
-static void *allocate(size_t bytes) {
+/* On small pages, it would miss the TLB. */
+void *sb_keyed_allocate(size_t bytes) {
     void *memory;
     bool large = bytes / HUGE_PAGE >= 4;
     if (posix_memalign(&memory, large ? HUGE_PAGE : 64, max_size(1, bytes))) return NULL;
@@ -30,7 +32,7 @@ static void store_grow(row_store *store) {
     size_t rows = min_size(max_size(16, store->made), MOST_CHUNK_ROWS);
     if (store->made < store->most) rows = min_size(rows, store->most - store->made);
     size_t bytes = sizeof(struct row_chunk) + rows * ROW_BYTES;
-    struct row_chunk *chunk = allocate(bytes);
+    struct row_chunk *chunk = sb_keyed_allocate(bytes);
     if (!chunk) return;
     chunk->next = store->chunks;
     store->chunks = chunk;
@@ -59,7 +61,7 @@ static void store_empty(row_store *store) {
 
 sb_status sb_bin_table_allocate(bin_table *table) {
     size_t count = table->count, each = 2 * sizeof *table->cell + sizeof *table->extra;
-    table->cell = count <= PTRDIFF_MAX / each ? allocate(count * each) : NULL;
+    table->cell = count <= PTRDIFF_MAX / each ? sb_keyed_allocate(count * each) : NULL;
     if (!table->cell) return FAIL(SB_ERR_MEMORY, "there is no memory for %zu bins", count);
     table->extra = (bin_extra *)(table->cell + 2 * count);
     return SB_OK;
@@ -89,7 +91,6 @@ void sb_cpu_bins_free(sb_cpu_bins *bins) {
 /* Work on every bin of `from`. Each kind uses some of the fields. */
 typedef struct {
     bin_table from, to;
-    const bin_table *settled;
     sb_keyed_matrix out;
     size_t width;
     uint64_t *words;
@@ -121,41 +122,63 @@ void sb_cpu_bins_clear(sb_cpu_bins *bins) {
     bins->faults = 0;
 }
 
-INLINE void round_as(const visit *v, size_t from, size_t to, sb_type type) {
-    const bin_table t = v->from, *const settled = v->settled;
-    const sb_keyed_matrix out = v->out;
-    const ptrdiff_t size = (ptrdiff_t)type_size(type), width = (ptrdiff_t)v->width;
-    ptrdiff_t column = (ptrdiff_t)from % width;
-    ptrdiff_t at = (ptrdiff_t)from / width * out.row + column * out.column;
-    for (size_t bin = from; bin < to; bin++) {
-        uint64_t bits = settled && !undecided_of(*settled)[bin]
-                            ? settled->cell[ESTIMATE_WORDS * bin]
-                            : bin_round(t, bin, type);
-        element_store((char *)out.at.handle + at * size, 0, (size_t)size, bits);
+uint32_t sb_keyed_pass_one(const bin_table *t, uint64_t bin, uint64_t bits, sb_type type,
+                           uint32_t pass) {
+    number x = type == SB_F64 ? number_of(SB_F64, bits) : number_of_word(bits, type == SB_I64, 0);
+    cell_term term = cell_term_of(x, t->scale);
+    if (term.far) return bin_add_far(*t, bin, x, pass) ? SAW_FAR : FAULT_NO_ROW;
+    if (pass & PASS_NEAR) cell_add(*t, bin, term.value, term.flags);
+    return 0;
+}
+
+INLINE void round_as(bin_table t, size_t first, size_t n, void *out, sb_type type) {
+    for (size_t i = 0; i < n; i++)
+        element_store(out, i, type_size(type), bin_round(t, first + i, type));
+}
+
+void sb_keyed_round_each(const bin_table *t, size_t first, size_t n, void *out, sb_type type) {
+    switch (type) {
+    case SB_F64: round_as(*t, first, n, out, SB_F64); break;
+    case SB_F32: round_as(*t, first, n, out, SB_F32); break;
+    default: round_as(*t, first, n, out, type); break;
+    }
+}
+
+INLINE void put_as(sb_keyed_matrix out, ptrdiff_t width, ptrdiff_t first, size_t n,
+                   const char *from, size_t step, size_t size) {
+    ptrdiff_t column = first % width, at = first / width * out.row + column * out.column;
+    for (size_t i = 0; i < n; i++) {
+        memcpy((char *)out.at.handle + at * (ptrdiff_t)size, from + i * step, size);
         bool last = ++column == width;
         at += last ? out.row - (width - 1) * out.column : out.column;
         column = last ? 0 : column;
     }
 }
 
-static void round_some(void *context, size_t from, size_t to) {
-    const visit *v = context;
-    switch (v->out.type) {
-    case SB_F64: round_as(v, from, to, SB_F64); break;
-    case SB_F32: round_as(v, from, to, SB_F32); break;
-    default: round_as(v, from, to, v->out.type); break;
-    }
+void sb_keyed_put(const sb_keyed_matrix *out, size_t width, size_t first, size_t n,
+                  const void *from, size_t step) {
+    WITH_SIZE(size, type_size(out->type),
+              put_as(*out, (ptrdiff_t)width, (ptrdiff_t)first, n, from, step, size))
 }
 
-void sb_keyed_store(const sb_cpu_bins *bins, const bin_table *settled, sb_keyed_matrix out,
-                    size_t width) {
-    visit v = {.from = table_of(bins), .settled = settled, .out = out, .width = width};
-    if (v.from.count) visit_all(&v, 64, round_some);
+static void round_some(void *context, size_t from, size_t to) {
+    const visit *v = context;
+    const size_t size = type_size(v->out.type);
+    const bool dense = matrix_is_dense(&v->out, v->width);
+    uint64_t room[KEYED_BLOCK];
+    for (size_t n; from < to; from += n) {
+        n = dense ? to - from : min_size(KEYED_BLOCK, to - from);
+        void *results = dense ? (char *)v->out.at.handle + from * size : (char *)room;
+        cpu_kernels()->keyed->round(&v->from, from, n, results, v->out.type);
+        if (!dense) sb_keyed_put(&v->out, v->width, from, n, room, size);
+    }
 }
 
 sb_status sb_cpu_bins_round(const sb_cpu_bins *bins, sb_keyed_matrix out, size_t width) {
     TRY(sb_explain_faults(bins->faults));
-    sb_keyed_store(bins, NULL, out, width);
+    float_env saved = float_env_enter();
+    visit_all(&(visit){.from = table_of(bins), .out = out, .width = width}, 24, round_some);
+    float_env_leave(saved);
     return SB_OK;
 }
 

@@ -56,17 +56,23 @@ INLINE uint64_t *bin_row(bin_table t, uint64_t bin) {
 
 #include "arith/keyed_add.h"
 
-/* The most terms that are converted at once; and the fewest bins that are worth prefetching. */
+/* The most terms that a kernel converts at once; and the fewest bins that are worth prefetching. */
 enum { KEYED_BLOCK = 256, UNCACHED_BINS = 1 << 15 };
 /* The quickest loop takes whole stretches of this many. */
 enum { STRETCH = 32 };
 
-/* Term i, which is f64, i64 or u64, is for bin index[i]. Neither array need be aligned. */
+/* Term i, which is f64, i64 or u64, is for bin index[i], which has 64 bits. Only a kernel's `pass`
+ * also takes terms that are f32, and indices that are i32. Neither array need be aligned. */
 typedef struct {
     const void *index, *x;
     size_t n;
     sb_type type;
+    bool narrow_index;
 } keyed_block;
+
+INLINE keyed_block block_of_words(const void *index, const void *x, size_t n, sb_type type) {
+    return (keyed_block){index, x, n, type, false};
+}
 
 INLINE uint64_t word_at(const void *words, size_t i) {
     return element_bits(SB_U64, (const char *)words + 8 * i);
@@ -74,8 +80,10 @@ INLINE uint64_t word_at(const void *words, size_t i) {
 
 /* Up to `most` terms, from term `first` on. */
 INLINE keyed_block block_part(keyed_block b, size_t first, size_t most) {
-    return (keyed_block){(const char *)b.index + 8 * first, (const char *)b.x + 8 * first,
-                         min_size(most, b.n - first), b.type};
+    b.index = (const char *)b.index + (b.narrow_index ? 4 : 8) * first;
+    b.x = (const char *)b.x + (b.type == SB_F32 ? 4 : 8) * first;
+    b.n = min_size(most, b.n - first);
+    return b;
 }
 
 /* Two more kinds of pass, for a table that is rounded and freed at once. The first is that of
@@ -85,15 +93,28 @@ enum { PASS_ESTIMATE = 8, PASS_WRAPPING = 16, WRAPPING_SCALE = -64 };
 /* Beside the faults, in what a pass gives: some term is far. */
 enum { SAW_FAR = 1 << 30 };
 
+/* Bounds on the exponent fields of the doubles of a block, but for its zeros. */
+typedef struct {
+    int least, greatest;
+    bool bad_index;
+} block_survey;
+
 typedef struct sb_keyed_kernels {
     /* One pass over a block. It stops short of a bad index, and gives FAULT_BAD_KEY. */
-    uint32_t (*pass)(const bin_table *table, keyed_block block, uint32_t pass);
-    /* Converts n elements of fewer than 8 bytes to f64, i64 or u64. */
-    void (*widen)(void *restrict to, const void *from, size_t n, sb_type type);
+    uint32_t (*pass)(const bin_table *table, const keyed_block *block, uint32_t pass);
+    /* Converts n elements of fewer than 8 bytes, `step` elements apart, to f64, i64 or u64. */
+    void (*widen)(void *restrict to, const void *from, ptrdiff_t step, size_t n, sb_type type);
+    /* For a table of `count` bins. */
+    block_survey (*survey)(const keyed_block *block, size_t count);
+    /* Stores n bins, from `first` on, as neighbouring elements of that type. */
+    void (*round)(const bin_table *table, size_t first, size_t n, void *out, sb_type type);
 } sb_keyed_kernels;
 
-/* The pass over the terms whose `flags` are 0. */
-uint32_t sb_keyed_pass_slowly(const bin_table *table, keyed_block block, const uint64_t *flags,
-                              uint32_t pass);
+/* The pass over one term of any kind. */
+uint32_t sb_keyed_pass_one(const bin_table *table, uint64_t bin, uint64_t bits, sb_type type,
+                           uint32_t pass);
+
+/* As sb_keyed_kernels.round, one bin at a time. */
+void sb_keyed_round_each(const bin_table *table, size_t first, size_t n, void *out, sb_type type);
 
 #endif

@@ -37,9 +37,10 @@ typedef struct keyed_team {
     keyed_writer writer[];
 } keyed_team;
 
-void sb_cpu_bins_aim(sb_cpu_bins *bins, keyed_block b) {
+void sb_cpu_bins_aim(sb_cpu_bins *bins, const keyed_block *block) {
     int lead[SAMPLE], found = 0, unaimed = UNAIMED;
     if (LIKELY(atomic_load_explicit(&bins->scale, memory_order_relaxed) != UNAIMED)) return;
+    const keyed_block b = *block;
     for (size_t i = 0; b.type == SB_F64 && i < b.n && found < SAMPLE; i++) {
         number x = number_of(SB_F64, word_at(b.x, i));
         if (x.significand == 0 || x.infinite || x.nan) continue;
@@ -115,8 +116,12 @@ sb_status sb_team_begin(sb_cpu_bins *bins, size_t writers, size_t terms, uint32_
     return SB_OK;
 }
 
-INLINE uint32_t pass_over(const bin_table *table, keyed_block block, uint32_t pass) {
-    return pass == PASS_ESTIMATE ? sb_estimates_add(table, block)
+bool sb_team_takes_narrow(const sb_cpu_bins *bins) {
+    return bins->scale != UNAIMED && !bins->team->stripes && bins->team->pass != PASS_ESTIMATE;
+}
+
+INLINE uint32_t pass_over(const bin_table *table, const keyed_block *block, uint32_t pass) {
+    return pass == PASS_ESTIMATE ? sb_estimates_add(table, *block)
                                  : cpu_kernels()->keyed->pass(table, block, pass);
 }
 
@@ -124,9 +129,9 @@ static void release(sb_cpu_bins *bins, keyed_writer *me, size_t stripe) {
     keyed_team *team = bins->team;
     held_terms *held = &me->held[stripe];
     bin_table table = table_of(bins);
-    keyed_block block = {held->index, held->x, held->n, me->type};
+    keyed_block block = block_of_words(held->index, held->x, held->n, me->type);
     pthread_mutex_lock(&team->stripe[stripe].lock);
-    me->found |= pass_over(&table, block, team->pass);
+    me->found |= pass_over(&table, &block, team->pass);
     pthread_mutex_unlock(&team->stripe[stripe].lock);
     held->n = 0;
 }
@@ -145,7 +150,7 @@ static void hold(sb_cpu_bins *bins, keyed_writer *me, keyed_block b) {
     }
 }
 
-void sb_team_write(sb_cpu_bins *bins, size_t writer, keyed_block block) {
+void sb_team_write(sb_cpu_bins *bins, size_t writer, const keyed_block *block) {
     keyed_team *team = bins->team;
     keyed_writer *me = &team->writer[writer];
     if (UNLIKELY(!me->started)) {
@@ -157,11 +162,11 @@ void sb_team_write(sb_cpu_bins *bins, size_t writer, keyed_block block) {
         for (size_t s = 0; s < team->stripes; s++)
             me->held[s].n = 0;
         me->started = true;
-        me->type = block.type;
+        me->type = block->type;
     }
     sb_cpu_bins_aim(bins, block);
     if (me->held) {
-        hold(bins, me, block);
+        hold(bins, me, *block);
         return;
     }
     bin_table table = table_of(bins);
@@ -221,7 +226,7 @@ sb_status sb_cpu_bins_begin(sb_cpu_bins *bins, size_t writers, size_t terms) {
 void sb_cpu_bins_write(sb_cpu_bins *bins, size_t writer, const int64_t *index, const double *x,
                        size_t n) {
     float_env saved = float_env_enter();
-    sb_team_write(bins, writer, (keyed_block){index, x, n, SB_F64});
+    sb_team_write(bins, writer, &(keyed_block){index, x, n, SB_F64, false});
     float_env_leave(saved);
 }
 

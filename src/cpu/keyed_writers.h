@@ -26,6 +26,9 @@ INLINE bin_table table_of(const sb_cpu_bins *bins) {
     return table;
 }
 
+/* Memory that will be visited at random, for the caller to free; or NULL. */
+void *sb_keyed_allocate(size_t bytes);
+
 /* Sets `cell` and `extra`, with no values yet; the caller frees `cell`. */
 sb_status sb_bin_table_allocate(bin_table *table);
 
@@ -34,9 +37,13 @@ sb_status sb_bin_table_allocate(bin_table *table);
 void sb_keyed_visit(size_t count, size_t weight,
                     void (*work)(void *context, size_t from, size_t to), void *context);
 
-/* Rounds the bins into `out`, but takes any results that `settled` has (keyed_estimate.h). */
-void sb_keyed_store(const sb_cpu_bins *bins, const bin_table *settled, sb_keyed_matrix out,
-                    size_t width);
+INLINE bool matrix_is_dense(const sb_keyed_matrix *m, size_t width) {
+    return m->row == (ptrdiff_t)width && (width == 1 || m->column == 1);
+}
+
+/* Stores the results of n bins, from `first` on, which start `step` bytes apart at `from`. */
+void sb_keyed_put(const sb_keyed_matrix *out, size_t width, size_t first, size_t n,
+                  const void *from, size_t step);
 
 /* Chooses the scale of an empty table from a sample of the terms; true if that has a far float. */
 bool sb_keyed_sample(sb_cpu_bins *bins, const sb_keyed_plan *plan);
@@ -45,7 +52,7 @@ sb_status sb_keyed_feed(sb_cpu_bins *bins, const sb_keyed_plan *plan, uint32_t p
                         const uint8_t *wanted);
 
 /* Chooses the scale from these terms, unless there is one. Threads may race to. */
-void sb_cpu_bins_aim(sb_cpu_bins *bins, keyed_block block);
+void sb_cpu_bins_aim(sb_cpu_bins *bins, const keyed_block *block);
 
 /* How many threads should add that many terms to `count` bins. */
 size_t sb_team_size(size_t count, size_t terms);
@@ -54,7 +61,10 @@ size_t sb_team_size(size_t count, size_t terms);
  * `frugal`, writers take no rows but the table's own. The last gives the faults, and SAW_FAR. */
 sb_status sb_team_begin(sb_cpu_bins *bins, size_t writers, size_t terms, uint32_t pass,
                         bool frugal);
-void sb_team_write(sb_cpu_bins *bins, size_t writer, keyed_block block);
+void sb_team_write(sb_cpu_bins *bins, size_t writer, const keyed_block *block);
 uint32_t sb_team_end(sb_cpu_bins *bins);
+
+/* Whether the team that has begun takes blocks of floats, and of 32-bit indices. */
+bool sb_team_takes_narrow(const sb_cpu_bins *bins);
 
 #endif

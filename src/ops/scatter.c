@@ -101,18 +101,34 @@ sb_status sb_reduce_by_key(sb_queue *queue, const sb_view *x, const sb_view *key
     TRY(check_matrix(out, "out"));
     TRY(sb_keyed_terms_check(queue, x, key, options, out->shape[0], width_of(out), &terms));
     TRY(sb_job_check(&(sb_job){.op = SB_SUM, .input = x->type, .result = out->type}));
-    if (on_cpu(queue))
-        return sb_cpu_keyed_sum(&terms.plan, sb_keyed_matrix_of(out, to.at, width_of(out)));
+    const sb_keyed_matrix sums = sb_keyed_matrix_of(out, to.at, width_of(out));
+    if (on_cpu(queue)) return sb_cpu_keyed_sum(&terms.plan, &sums);
     TRY(queue_lock(queue));
     return sb_call_end(queue, sum_on_device(queue, &terms, &(sb_placed){*out, to}),
                        terms.waits || is_in_host_memory(&to));
 }
 
+static NOINLINE sb_status scatter_views(const sb_keyed_plan *p, const sb_keyed_matrix *bins) {
+    sb_view x = sb_view_vector(p->x.at.handle, p->x.type, p->n);
+    sb_view key = sb_view_vector(p->key.at.handle, p->key.type, p->n);
+    sb_view out = sb_view_vector(bins->at.handle, bins->type, p->keys);
+    return sb_reduce_by_key(NULL, &x, &key, &out, NULL);
+}
+
+INLINE sb_keyed_matrix vector_at(const void *data, sb_type type) {
+    return (sb_keyed_matrix){{(void *)data, 0}, type, false, 1, 1};
+}
+
+/* Making views and checking them would take longer than a few terms do. */
 static sb_status scatter_sum(const void *x, sb_type type, const void *key, sb_type key_type,
                              size_t n, void *bins, size_t nbins) {
-    sb_view values = sb_view_vector(x, type, n), keys = sb_view_vector(key, key_type, n);
-    sb_view out = sb_view_vector(bins, sb_op_result_type(SB_SUM, type), nbins);
-    return sb_reduce_by_key(NULL, &values, &keys, &out, NULL);
+    sb_keyed_plan plan;
+    plan.x = vector_at(x, type), plan.key = vector_at(key, key_type);
+    plan.n = n, plan.width = 1, plan.keys = nbins, plan.masked = plan.skip_nan = false;
+    plan.mask.twist = 0;
+    const sb_keyed_matrix out = vector_at(bins, sb_op_result_type(SB_SUM, type));
+    if (x && key && bins && nbins <= UINT32_MAX && sb_keyed_sum_short(&plan, &out)) return SB_OK;
+    return scatter_views(&plan, &out);
 }
 
 #define DEFINE_FOR_KEY(name, T, id, Total, Key, key_type)                             \
