@@ -8,18 +8,26 @@
 
 #include <stdlib.h>
 
-/* Links count from 1, and 0 ends a list. `sum` is zero before and after. */
+/* Links count from 1, and 0 ends a list. The digits of `sum` are zero before and after. */
 INLINE uint64_t sum_of_list(const listed_term *term, size_t link, running_sum *sum, sb_type result) {
-    uint32_t seen = 0;
+    uint64_t nonzero = 0, other_than_minus_zero = 0;
+    uint32_t seen = SEEN_TERM;
     for (; link; link = term[link - 1].link) {
-        number x = number_of(SB_F64, term[link - 1].bits);
-        seen |= seen_in(x);
-        running_add(sum, x, false); /* what is not finite leaves nonsense, which is not read */
+        const uint64_t bits = term[link - 1].bits;
+        const number x = number_of(SB_F64, bits);
+        const int64_t flip = (int64_t)bits >> 63;
+        other_than_minus_zero |= bits ^ F64_SIGN;
+        if (UNLIKELY(!(~bits & F64_INFINITY))) {
+            seen |= special_flag(x);
+            continue;
+        }
+        nonzero = running_put(sum->digit, nonzero, running_cut(((int64_t)x.significand ^ flip) - flip, x.exponent));
     }
+    sum->nonzero = nonzero;
+    if (other_than_minus_zero) seen |= SEEN_OTHER_THAN_MINUS_ZERO;
     uint64_t bits = running_result(sum, seen, format_of(result));
     UNROLLED (size_t k = 0; k < RUNNING_DIGITS; k += 3)
         memset(sum->digit + k, 0, 3 * sizeof *sum->digit);
-    sum->nonzero = 0;
     return bits;
 }
 

@@ -101,7 +101,7 @@ bool sb_keyed_sum_short(const sb_keyed_plan *p, const sb_keyed_matrix *out) {
                         type_size(out->type) >= 4 && matrix_is_dense(out, p->width);
     if (count > MOST_BINS && !sparse) return false;
     float_env saved = float_env_enter();
-    bool done = sum_short(p, out, sparse);
+    bool done = (keyed_is_tiny(p, out) && sb_keyed_sum_tiny(p, out)) || sum_short(p, out, sparse);
     float_env_leave(saved);
     return done;
 }

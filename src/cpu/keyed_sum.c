@@ -41,7 +41,8 @@ static void put_some(void *context, size_t from, size_t to) {
 }
 
 static sb_status settle_exactly(estimates *e, const sb_keyed_plan *plan) {
-    const uint8_t *wanted = e->undecided < e->table.count ? undecided_of(e->table) : NULL;
+    /* Picking out the terms of most bins would take longer than adding them all. */
+    const uint8_t *wanted = 2 * e->undecided < e->table.count ? undecided_of(e->table) : NULL;
     if (sb_estimates_settle_by_lists(&e->table, plan, wanted, e->out.type)) return SB_OK;
     sb_cpu_bins *exact;
     TRY(sb_cpu_bins_new(e->table.count, &exact));

@@ -57,12 +57,11 @@ INLINE size_t prepare(cell_terms *terms, keyed_block b, size_t count, int scale,
     return LANE(left, 0);
 }
 
-/* The fields of row_term. A term that is not finite has WIDE_WORDS for its first word. */
+/* Each term in two's complement, from word `first` of a row up. A term that is not finite has WIDE_WORDS for its first word. */
 typedef struct {
     _Alignas(64) uint64_t low[KEYED_BLOCK], high[KEYED_BLOCK], first[KEYED_BLOCK];
 } row_terms;
 
-/* As row_term_of. */
 INLINE void prepare_for_rows(row_terms *terms, keyed_block b) {
     for (size_t i = 0; i < b.n; i += LANES) {
         vu bits = vd_bits(run_load(b.x, false, i, b.n, 0));
@@ -70,9 +69,8 @@ INLINE void prepare_for_rows(row_terms *terms, keyed_block b) {
         vu position = field - small - (uint64_t)(1075 + WIDE_EXPONENT), shift = position & 63;
         vu size = (bits & F64_FRACTION) | (F64_IMPLICIT & ~small);
         vu negative = MASK(vu_signed(bits) < 0) & MASK(size != 0), less = size + negative;
-        vu low = (less ^ negative) << shift;
-        vu_store(terms->low + i, low);
-        vu_store(terms->high + i, (less >> 1 >> (63 - shift) ^ negative) + (low >> 63));
+        vu_store(terms->low + i, (less ^ negative) << shift);
+        vu_store(terms->high + i, less >> 1 >> (63 - shift) ^ negative);
         vu_store(terms->first + i,
                  vu_select(MASK(field == 2047), vu_set(WIDE_WORDS), position >> 6));
     }
@@ -90,6 +88,15 @@ INLINE void prefetch_bin_rows(bin_table t, keyed_block b, const row_terms *terms
     }
 }
 
+/* As row_add_term. `low` has no sign, so the first word carries just when it falls. */
+INLINE void add_to_row(uint64_t *row, size_t first, uint64_t low, uint64_t high) {
+    int64_t before = (int64_t)row[first], after = (int64_t)(row[first] += low), sum;
+    int64_t step = (int64_t)high + (after < before);
+    bool overflowed = __builtin_add_overflow((int64_t)row[first + 1], step, &sum);
+    row[first + 1] = (uint64_t)sum;
+    if (UNLIKELY(overflowed)) row_add_word(row, (int)first + 2, sum < 0 ? 1 : UINT64_MAX);
+}
+
 /* For doubles of which many are far. A bin that has a row takes any finite term there, which saves
  * finding out whether it is. */
 static NOINLINE uint32_t add_to_rows(const bin_table *table, keyed_block b, uint32_t pass) {
@@ -100,10 +107,10 @@ static NOINLINE uint32_t add_to_rows(const bin_table *table, keyed_block b, uint
     if (t.count >= UNCACHED_BINS / 16) prefetch_bin_rows(t, b, &terms);
     for (size_t i = 0; i < b.n; i++) {
         uint64_t bin = word_at(b.index, i), first = terms.first[i];
-        if (UNLIKELY(~bin_flags(t, bin) & (BIN_WIDE | BIN_TERM) || first >= WIDE_WORDS - 1)) {
+        if (UNLIKELY(~bin_flags(t, bin) & (BIN_WIDE | BIN_TERM) || first == WIDE_WORDS)) {
             found |= sb_keyed_pass_one(table, bin, word_at(b.x, i), SB_F64, pass);
         } else if (pass & PASS_FAR) {
-            row_add_term(bin_row(t, bin), (row_term){terms.low[i], terms.high[i], (int)first});
+            add_to_row(bin_row(t, bin), first, terms.low[i], terms.high[i]);
         }
     }
     return found;
