@@ -1,7 +1,7 @@
 /* Keyed sums of so few floats or doubles that lanes would only add to the wait. If a bin's head and
- * tail are exact (arith/presum.h), adding them is the one rounding. A float is all head. */
-#include "arith/presum.h"
+ * tail are exact (arith/presum.h), adding them is the one rounding. */
 #include "cpu/keyed.h"
+#include "cpu/presum_scalar.h"
 
 INLINE uint64_t element_of(const sb_keyed_matrix *m, size_t i, sb_type type) {
     return element_bits(type, (const char *)m->at.handle + (ptrdiff_t)(i * type_size(type)) * m->row);
@@ -11,7 +11,7 @@ INLINE bool sum_as(const sb_keyed_plan *p, const sb_keyed_matrix *out, sb_type t
     const sb_keyed_matrix x = p->x, key = p->key, to = *out;
     const size_t keys = p->keys;
     double sum[TINY_BINS][2];
-    uint64_t least = UINT64_MAX, greatest = 0;
+    presum_range range = presum_range_empty();
     for (size_t k = 0; k < keys; k += 4)
         memset(sum[k], 0, 4 * sizeof *sum);
     for (size_t i = 0; i < p->n; i++) {
@@ -19,12 +19,11 @@ INLINE bool sum_as(const sb_keyed_plan *p, const sb_keyed_matrix *out, sb_type t
         uint64_t bits = element_of(&x, i, type);
         if (type == SB_F32) bits = f64_bits(f32_from_bits(bits));
         if (UNLIKELY(bin >= keys || bits == F64_SIGN)) return false;
-        double head = f64_from_bits(bits & UINT64_MAX << 27);
+        double head = presum_head(f64_from_bits(bits));
         sum[bin][0] += head, sum[bin][1] += f64_from_bits(bits) - head;
-        bits &= ~F64_SIGN;
-        least = min_size(least, bits - 1), greatest = max_size(greatest, bits);
+        range = presum_range_add(range, bits);
     }
-    if (!presum64_is_exact((presum64){0, 0, greatest, least}, presum_growth(p->n))) return false;
+    if (!presum_range_is_exact(range, p->n)) return false;
     for (size_t k = 0; k < keys; k++) {
         double total = sum[k][0] + sum[k][1];
         element_store((char *)to.at.handle + (ptrdiff_t)(k * type_size(type)) * to.row, 0,

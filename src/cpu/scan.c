@@ -89,7 +89,18 @@ static bool scan_in_pieces(scan *s) {
     return true;
 }
 
+INLINE bool scan_if_short(const sb_plan *plan) {
+    const sb_job *job = &plan->job;
+    const bool usual = type_is_float(job->input) ? job->result == job->input
+                                                 : job->result == SB_I64 || job->result == SB_U64;
+    return plan->outputs == 1 && job->length <= SHORT_LINE && usual && !job->masked &&
+           !job->has_initial && !plan->swap_x &&
+           sb_cpu_scan_short(&(sb_short_line){job->input, job->length, plan->x, plan->out,
+                                              plan_inner(plan)->x, plan_inner(plan)->out});
+}
+
 void sb_cpu_scan(const sb_plan *plan, bool exclusive) {
+    if (!exclusive && scan_if_short(plan)) return;
     const size_t lines = plan->outputs, length = plan->job.length;
     const size_t threads = threads_for(lines * length * type_size(plan->job.result));
     scan s = {plan, exclusive, 0, NULL};

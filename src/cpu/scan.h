@@ -8,4 +8,18 @@
  * the input itself, or does not overlap it. */
 void sb_cpu_scan(const sb_plan *plan, bool exclusive);
 
+/* From 1 to SHORT_LINE terms, whose inclusive prefixes have the usual type of a sum. */
+enum { SHORT_LINE = 48 };
+
+typedef struct {
+    sb_type type;
+    size_t n;
+    const void *x;
+    void *out;
+    ptrdiff_t step, out_step;
+} sb_short_line;
+
+/* False, with nothing stored, unless the terms are ordinary. */
+bool sb_cpu_scan_short(const sb_short_line *line);
+
 #endif

@@ -8,7 +8,8 @@
 
 #include <math.h>
 
-enum { BUNDLE = 16 /* lines that are copied together */, LONGEST_LANE_ROW = 48 };
+enum { BUNDLE = 16 /* lines that are copied together */ };
+enum { LONGEST_LANE_ROW = 640 }; /* bytes */
 
 INLINE sb_scan_mode mode_of(const sb_strip *s) {
     const sb_job *job = &s->plan->job;
@@ -172,6 +173,7 @@ INLINE void carry_from_lane(sb_carry *c, const sb_scan_lanes *lines, size_t j) {
     c->hi = lines->hi[j];
     c->lo = lines->lo[j];
     if (lines->any[j]) c->seen = seen_in(number_of(SB_F64, f64_bits(c->hi)));
+    c->seen |= special_flag(number_of(SB_F64, f64_bits(lines->special[j])));
 }
 
 /* Finishes the lines that lanes have not, taking those that stopped together as a bundle. */
@@ -183,8 +185,11 @@ static NOINLINE void take_over(const sb_strip *s, const sb_scan_lanes *lines) {
         }
         sb_strip some = lines_of(s, first, count, room);
         some.from += lines->done[first];
-        for (size_t j = 0; j < count; j++)
-            carry_from_lane(&some.carry[j], lines, first + j);
+        if (some.from == some.to && !s->carry) continue;
+        for (size_t j = 0; j < count; j++) {
+            if (some.from > s->from) carry_from_lane(&some.carry[j], lines, first + j);
+            if (some.from == s->from && !s->carry) carry_start(&some.carry[j], &s->plan->job);
+        }
         if (some.from < some.to) scan_bundle(&some);
     }
 }
@@ -209,6 +214,6 @@ void sb_scan_floats(const sb_strip *s) {
     const sb_plan *plan = s->plan;
     bool suits_lanes = s->count > 1 && terms_are_plain(plan) &&
                        plan->job.input == plan->job.result &&
-                       (lines_are_columns(plan) || s->to - s->from <= LONGEST_LANE_ROW);
+                       (lines_are_columns(plan) || (s->to - s->from) * type_size(plan->job.input) <= LONGEST_LANE_ROW);
     if (!suits_lanes || !scan_in_lanes(s)) scan_by_lines(s);
 }

@@ -23,13 +23,18 @@ sb_status sb_prefix_sum(sb_queue *queue, sb_prefix_kind kind, const sb_view *x, 
     return plan.job.length ? sb_request_run(queue, &request, &plan) : SB_OK;
 }
 
-static void cumsum(sb_type type, const void *x, void *out, size_t n) {
+static NOINLINE void cumsum_by_plan(sb_type type, const void *x, void *out, size_t n) {
     sb_job job = {
         .op = SB_SUM, .input = type, .result = sb_op_result_type(SB_SUM, type), .length = n};
     sb_plan plan;
     plan_for_array(&plan, job, x, NULL, out);
     plan.reduced[0].out = 1;
-    if (n > 0) sb_cpu_scan(&plan, false);
+    sb_cpu_scan(&plan, false);
+}
+
+static void cumsum(sb_type type, const void *x, void *out, size_t n) {
+    if (n == 0 || (n <= SHORT_LINE && sb_cpu_scan_short(&(sb_short_line){type, n, x, out, 1, 1}))) return;
+    cumsum_by_plan(type, x, out, n);
 }
 
 #define DEFINE(t, T, id, Total, ...)                        \

@@ -1,5 +1,6 @@
-/* Prefix sums of neighbouring lines, one a lane: down columns, or along short rows. Each sum is an
- * estimate (arith/estimate.h) that has lost nothing; a vector of lines stops before it would. */
+/* Prefix sums of neighbouring lines, one a lane: down columns, or along short rows. A vector of
+ * lines goes quickly while its terms are finite and two doubles hold each sum, and from then on as
+ * estimates (arith/estimate.h). */
 #include "arith/estimate.h"
 #include "cpu/kernels/results.h"
 #include "cpu/kernels/scan.h"
@@ -9,111 +10,239 @@ typedef struct {
     const char *x;
     char *out;
     size_t count, from, to;
-    ptrdiff_t ahead, out_ahead; /* bytes to what will be wanted soon */
 } band;
 
-/* The bytes between lines, and between terms. */
+/* What all bands share. Distances are in bytes. */
 typedef struct {
     ptrdiff_t stride, step, out_stride, out_step;
-} spacing;
-
-typedef struct {
-    estimate sum;
-    vu any;
-} line_sums;
+    ptrdiff_t ahead, out_ahead; /* to what will be wanted soon */
+    sb_scan_mode mode;
+    bool may_fail; /* a line can start again, so its estimate need not be exact */
+} layout;
 
 /* Idle lanes repeat the last line, or hold zeros. */
-INLINE vd load_across(const char *p, ptrdiff_t stride, size_t count, bool f32, bool dense) {
-    if (dense) return run_load(p, f32, 0, count, 0);
+INLINE vd load_across(const char *p, ptrdiff_t stride, size_t count, bool f32) {
+    if (stride == (f32 ? 4 : 8)) return run_load(p, f32, 0, count, 0);
     vd v = vd_set(0);
+    float narrow[LANES];
     UNROLLED (size_t j = 0; j < LANES; j++) {
         const void *term = p + (ptrdiff_t)min_size(j, count - 1) * stride;
-        LANE(v, j) = f32 ? *(const float *)term : *(const double *)term;
+        if (f32) narrow[j] = *(const float *)term;
+        if (!f32) LANE(v, j) = *(const double *)term;
     }
-    return v;
+    return f32 ? vd_widen(narrow) : v;
 }
 
-INLINE void store_across(char *p, ptrdiff_t stride, size_t count, vd sums, bool f32, bool dense) {
+INLINE void store_across(char *p, ptrdiff_t stride, size_t count, vd sums, bool f32) {
     const size_t size = f32 ? sizeof(float) : sizeof(double);
+    if (stride == (ptrdiff_t)size) {
+        results_store(p, 0, count, sums, f32);
+        return;
+    }
     char results[VECTOR_BYTES];
-    results_store(dense ? p : results, 0, dense ? count : LANES, sums, f32);
-    UNROLLED (size_t j = 0; !dense && j < LANES; j++)
-        memcpy(p + (ptrdiff_t)min_size(j, count - 1) * stride, results + j * size, size);
+    results_store(results, 0, LANES, sums, f32);
+    UNROLLED (size_t j = LANES; j > 0; j--) /* the last line is stored over the idle lanes */
+        memcpy(p + (ptrdiff_t)(min_size(j, count) - 1) * stride, results + (j - 1) * size, size);
 }
 
-/* Returns the first term that was not taken. */
-INLINE size_t scan_band(line_sums *s, band b, spacing by, sb_scan_mode mode, bool dense) {
-    const vu skipping = vu_set(-(uint64_t)mode.skip_nan);
-    for (size_t i = b.from; i < b.to; i++) {
-        const char *at = b.x + (ptrdiff_t)i * by.step;
-        if (dense) prefetch(at, b.ahead);
-        vd x = load_across(at, by.stride, b.count, mode.from_f32, dense);
-        vu absent = vd_is_nan(x) & skipping;
-        s->sum.error = vd_set(-0.0);
-        line_sums next = {estimate_add(s->sum, vd_select(absent, vd_set(-0.0), x)),
-                          s->any | ~absent};
-        if (UNLIKELY(vu_any(vd_bits(next.sum.error)))) return i;
-        line_sums shown = mode.exclusive ? *s : next;
-        *s = next;
-        if (!b.out) continue;
-        char *out = b.out + (ptrdiff_t)i * by.out_step;
-        if (dense) prefetch(out, b.out_ahead);
-        vu bits = vd_bits(round_pair(shown.sum.hi, shown.sum.lo, mode.from_f32)) & shown.any;
-        store_across(out, by.out_stride, b.count, vd_from_bits(bits), mode.from_f32, dense);
+/* Each sum is exactly hi - excess. As the excess is never -0, that keeps the sign of a zero. */
+typedef struct {
+    vd hi, excess;
+} quick_sums;
+
+INLINE vd quick_result(quick_sums s, bool f32) {
+    return f32 ? round_pair(s.hi, -s.excess, true) : s.hi - s.excess;
+}
+
+/* The lanes where `sum`, which is a + b rounded, is not exact or not finite. Taking the larger
+ * operand from it is always exact. */
+INLINE vu is_inexact(vd sum, vd a, vd b) {
+    return MASK(sum - a != b) | MASK(sum - b != a);
+}
+
+/* False, with nothing changed, if that would lose something or not be finite. Floats seldom need
+ * the excess. */
+INLINE bool quick_add(quick_sums *s, vd x, vd *result, bool f32) {
+    vd plain = s->hi + x;
+    if (f32 && LIKELY(!vu_any(is_inexact(plain, s->hi, x) | vd_bits(s->excess)))) {
+        *result = s->hi = plain;
+        return true;
+    }
+    vpair hi = two_sum(s->hi, x);
+    vd excess = s->excess - hi.lo;
+    if (UNLIKELY(vu_any(is_inexact(excess, s->excess, -hi.lo)))) return false;
+    *s = (quick_sums){hi.hi, excess};
+    *result = quick_result(*s, f32);
+    return true;
+}
+
+/* Returns the first term that was not taken. `shown` is the prefix before the first. */
+INLINE size_t scan_quickly(quick_sums *s, vd shown, band b, layout by, bool f32, bool dense) {
+    if (dense) by.stride = by.out_stride = f32 ? 4 : 8;
+    const char *at = b.x + (ptrdiff_t)b.from * by.step;
+    ptrdiff_t out = (ptrdiff_t)b.from * by.out_step;
+    for (size_t i = b.from; i < b.to; i++, at += by.step, out += by.out_step) {
+        vd result;
+        if (dense) prefetch(at, by.ahead), prefetch(b.out, out + by.out_ahead);
+        if (!quick_add(s, load_across(at, by.stride, b.count, f32), &result, f32)) return i;
+        if (b.out) store_across(b.out + out, by.out_stride, b.count, by.mode.exclusive ? shown : result, f32);
+        shown = result;
     }
     return b.to;
 }
 
-INLINE line_sums sums_load(const sb_scan_lanes *lines, size_t j) {
-    return (line_sums){{vd_load(lines->hi + j), vd_load(lines->lo + j), vd_set(0)},
-                       vu_load(lines->any + j)};
+typedef struct {
+    estimate sum; /* of the finite terms; an error that is not finite marks a line that has failed */
+    vd special;
+    vu any;
+} line_sums;
+
+INLINE line_sums careful_add(line_sums s, vd x, vu skipping) {
+    vu absent = vd_is_nan(x) & skipping, finite = vd_is_finite(x);
+    vd term = vd_from_bits((vd_bits(x) & finite) | (absent & F64_SIGN));
+    return (line_sums){estimate_add(s.sum, term), s.special + vd_select(finite | absent, vd_set(0), x), s.any | ~absent};
+}
+
+/* As estimate_round. A double is usually near enough to round to the right float: the margin covers
+ * the roundings here, and leaves zeros in doubt. */
+INLINE vd round_estimate(estimate s, bool f32, vu *decided) {
+    vd sum = s.hi + s.lo, margin = 4 * s.error + (0x1p-51 * vd_abs(sum) + 0x1p-1000);
+    if (f32 && LIKELY(!vu_any(vd_bits(round_to_float(sum - margin)) ^ vd_bits(round_to_float(sum + margin))))) {
+        *decided = vd_is_finite(margin);
+        return sum;
+    }
+    return estimate_round(s, f32, decided);
+}
+
+INLINE vd careful_result(line_sums s, bool f32, vu *decided) {
+    vd sum = round_estimate(s.sum, f32, decided);
+    vu special = MASK(s.special != 0);
+    *decided |= special;
+    vu bits = vu_select(vd_is_nan(s.special), vu_set(F64_NAN), vd_bits(s.special));
+    return vd_from_bits(vu_select(special, bits, vd_bits(sum) & s.any));
+}
+
+INLINE size_t careful_steps(line_sums *s, band b, layout by, bool f32) {
+    const vu skipping = vu_set(-(uint64_t)by.mode.skip_nan);
+    for (size_t i = b.from; i < b.to; i++) {
+        const char *at = b.x + (ptrdiff_t)i * by.step;
+        prefetch(at, by.ahead), prefetch(b.out, (ptrdiff_t)i * by.out_step + by.out_ahead);
+        line_sums next = careful_add(*s, load_across(at, by.stride, b.count, f32), skipping);
+        vu decided;
+        vd result = careful_result(by.mode.exclusive ? *s : next, f32, &decided);
+        if (UNLIKELY(by.may_fail ? vu_any(~decided) : vu_any(~decided | vd_bits(next.sum.error)))) {
+            if (!by.may_fail) return i;
+            next.sum.error = vd_select(decided, next.sum.error, VD_INFINITY);
+            if (!vu_any(vd_is_finite(next.sum.error))) return *s = next, i;
+        }
+        *s = next;
+        if (b.out) store_across(b.out + (ptrdiff_t)i * by.out_step, by.out_stride, b.count, result, f32);
+    }
+    return b.to;
 }
 
 /* Keeping lo small keeps room for low bits. */
-INLINE void sums_store(sb_scan_lanes *lines, size_t j, line_sums s, size_t done) {
-    estimate normal = estimate_normalise(s.sum);
-    if (LIKELY(!vu_any(~vd_is_finite(normal.lo)))) s.sum = normal;
-    vd_store(lines->hi + j, s.sum.hi);
-    vd_store(lines->lo + j, s.sum.lo);
-    vu_store(lines->any + j, s.any);
-    vu_store(lines->done + j, vu_set(done));
+INLINE estimate tidied(estimate s) {
+    estimate normal = estimate_normalise(s);
+    return LIKELY(!vu_any(~vd_is_finite(normal.lo))) ? normal : s;
 }
 
-INLINE bool scan_as(sb_scan_lanes *lines, bool alike, sb_tile tile, sb_scan_output to,
-                    sb_scan_mode mode, bool f32, bool dense) {
-    const ptrdiff_t size = f32 ? sizeof(float) : sizeof(double);
-    const spacing by = {tile.stride * size, tile.step * size, to.stride * size, to.step * size};
-    const line_sums common = {{vd_set(lines->hi[0]), vd_set(lines->lo[0]), vd_set(0)},
-                              vu_set(lines->any[0])};
-    const bool rows = abs_stride(tile.step) < abs_stride(tile.stride);
-    const size_t height = rows ? tile.length : band_height(&tile, (size_t)size) / 2;
-    bool all_done = true;
-    mode.from_f32 = f32;
+/* Takes the lines from j on through a band, and notes how far. False if they have stopped. */
+static NOINLINE bool scan_carefully(sb_scan_lanes *lines, size_t j, const band *b, const layout *by) {
+    line_sums s = {{vd_load(lines->hi + j), vd_load(lines->lo + j), vd_load(lines->error + j)},
+                   vd_load(lines->special + j), vu_load(lines->any + j)};
+    size_t done = by->mode.from_f32 ? careful_steps(&s, *b, *by, true) : careful_steps(&s, *b, *by, false);
+    s.sum = tidied(s.sum);
+    vd_store(lines->hi + j, s.sum.hi), vd_store(lines->lo + j, s.sum.lo);
+    vd_store(lines->error + j, s.sum.error), vd_store(lines->special + j, s.special);
+    vu_store(lines->any + j, s.any), vu_store(lines->done + j, vu_set(done));
+    return done == b->to;
+}
+
+enum { QUICK, CAREFUL, STOPPED };
+enum { TIDY_PERIOD = 256 };
+
+/* The same, while they may be quick. Gives what they are then. Of lines that stay quick, only the
+ * sums are kept up to date, and only if `kept`. */
+INLINE uint8_t scan_vector(sb_scan_lanes *lines, size_t j, band b, const layout *by, bool kept,
+                           bool f32, bool dense) {
+    const size_t first = b.from;
+    quick_sums s = {vd_load(lines->hi + j), 0 - vd_load(lines->lo + j)};
+    vd shown = vd_set(0);
+    if (by->mode.exclusive)
+        shown = vd_from_bits(vd_bits(quick_result(s, f32)) & (first ? vu_set(UINT64_MAX) : vu_load(lines->any + j)));
+    if (!by->mode.skip_nan) {
+        b.from = LIKELY(b.count == LANES)
+                     ? scan_quickly(&s, shown, (band){b.x, b.out, LANES, b.from, b.to}, *by, f32, dense)
+                 : dense ? scan_quickly(&s, shown, b, *by, f32, true) : b.from;
+    }
+    if (!kept && b.from == b.to) return QUICK;
+    estimate sum = {s.hi, -s.excess, vd_set(0)};
+    if (first % TIDY_PERIOD < b.to - first) sum = tidied(sum);
+    vd_store(lines->hi + j, sum.hi), vd_store(lines->lo + j, sum.lo);
+    if (LIKELY(b.from == b.to)) return QUICK;
+    if (b.from > 0) vu_store(lines->any + j, vu_set(UINT64_MAX));
+    vd_store(lines->error + j, vd_set(0)), vd_store(lines->special + j, vd_set(0));
+    const band rest = b;
+    return scan_carefully(lines, j, &rest, by) ? CAREFUL : STOPPED;
+}
+
+INLINE void scan_bands(sb_scan_lanes *lines, uint8_t *pace, sb_tile tile, char *out, size_t height,
+                       bool whole, const layout *shared, bool f32, bool dense) {
+    const layout by = *shared;
     for (size_t from = 0; from < tile.length; from += height) {
-        band b = {.from = from, .to = min_size(from + height, tile.length)};
-        b.ahead = (ptrdiff_t)height * by.step, b.out_ahead = (ptrdiff_t)height * by.out_step;
+        const size_t to = min_size(from + height, tile.length);
         for (size_t j = 0; j < tile.count; j += LANES) {
-            if (from > 0 && lines->done[j] < from) continue;
-            b.x = (const char *)tile.x + (ptrdiff_t)j * by.stride;
-            b.out = to.out ? (char *)to.out + (ptrdiff_t)j * by.out_stride : NULL;
-            b.count = min_size(LANES, tile.count - j);
-            if (rows)
+            band b = {(const char *)tile.x + (ptrdiff_t)j * by.stride,
+                      out ? out + (ptrdiff_t)j * by.out_stride : NULL, min_size(LANES, tile.count - j), from, to};
+            if (!dense && height == tile.length)
                 prefetch_rows(b.x, LANES, by.stride), prefetch_rows(b.out, LANES, by.out_stride);
-            line_sums s = from == 0 && alike ? common : sums_load(lines, j);
-            size_t done = scan_band(&s, b, by, mode, dense);
-            sums_store(lines, j, s, done);
-            all_done &= done == b.to;
+            uint8_t *now = &pace[j / LANES];
+            if (LIKELY(*now == QUICK)) {
+                *now = scan_vector(lines, j, b, &by, !whole || to < tile.length, f32, dense);
+            } else if (*now == CAREFUL) {
+                const band all = b;
+                if (!scan_carefully(lines, j, &all, shared)) *now = STOPPED;
+            }
         }
     }
-    return all_done;
 }
 
-static bool scan_lanes(sb_scan_lanes *lines, bool alike, const sb_tile *tile, sb_scan_output to,
+/* Brings the fields of the lines from j on up to date. False if one of them is not done. */
+INLINE bool conclude(sb_scan_lanes *lines, size_t j, uint8_t pace, size_t length, bool may_fail) {
+    if (pace == QUICK) {
+        vd_store(lines->special + j, vd_set(0));
+        vu_store(lines->any + j, vu_set(UINT64_MAX)), vu_store(lines->done + j, vu_set(length));
+        return true;
+    }
+    vu failed = ~vd_is_finite(vd_load(lines->error + j));
+    if (may_fail) vu_store(lines->done + j, vu_load(lines->done + j) & ~failed);
+    return pace == CAREFUL && !vu_any(failed);
+}
+
+static bool scan_lanes(sb_scan_lanes *lines, bool whole, const sb_tile *tile, sb_scan_output to,
                        sb_scan_mode mode) {
-#define SCAN(f32)                                                                            \
-    (tile->stride == 1 && to.stride == 1 ? scan_as(lines, alike, *tile, to, mode, f32, true) \
-                                         : scan_as(lines, alike, *tile, to, mode, f32, false))
-    return mode.from_f32 ? SCAN(true) : SCAN(false);
+    const ptrdiff_t size = mode.from_f32 ? sizeof(float) : sizeof(double);
+    const bool rows = abs_stride(tile->step) < abs_stride(tile->stride);
+    const size_t height = rows ? tile->length : min_size(tile->length, band_height(tile, (size_t)size));
+    const ptrdiff_t step = tile->step * size, out_step = to.step * size;
+    const layout by = {tile->stride * size, step, to.stride * size, out_step, (ptrdiff_t)height * step,
+                       (ptrdiff_t)height * out_step, mode, whole && to.out != tile->x};
+    const vd hi = vd_set(lines->hi[0]), lo = vd_set(lines->lo[0]);
+    const vu any = vu_set(lines->any[0]);
+    for (size_t j = 0; whole && j < tile->count; j += LANES)
+        vd_store(lines->hi + j, hi), vd_store(lines->lo + j, lo), vu_store(lines->any + j, any);
+    uint8_t pace[LANES_WIDTH / LANES] = {QUICK};
+#define SCAN(f32, dense) scan_bands(lines, pace, *tile, to.out, height, whole, &by, f32, dense)
+    if (tile->stride == 1 && to.stride == 1) {
+        mode.from_f32 ? SCAN(true, true) : SCAN(false, true);
+    } else {
+        mode.from_f32 ? SCAN(true, false) : SCAN(false, false);
+    }
+    bool all_done = true;
+    for (size_t j = 0; j < tile->count; j += LANES)
+        all_done &= conclude(lines, j, pace[j / LANES], tile->length, by.may_fail);
+    return all_done;
 }
 
 const sb_scan_kernels ISA(sb_scan_kernels) = {ISA(sb_scan_run), scan_lanes};

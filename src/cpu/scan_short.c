@@ -1,0 +1,52 @@
+/* Prefix sums of a line so short that setting lanes up would take most of the time. If the sums of
+ * heads and of tails are exact (arith/presum.h), adding them is the one rounding. */
+#include "cpu/float_env.h"
+#include "cpu/presum_scalar.h"
+#include "cpu/scan.h"
+
+INLINE uint64_t term_of(sb_short_line l, size_t i, sb_type type) {
+    uint64_t bits = element_bits(type, (const char *)l.x + (ptrdiff_t)(i * type_size(type)) * l.step);
+    return type == SB_F32 ? f64_bits(f32_from_bits(bits)) : bits;
+}
+
+INLINE void store_prefix(sb_short_line l, size_t i, size_t size, uint64_t bits) {
+    element_store((char *)l.out + (ptrdiff_t)(i * size) * l.out_step, 0, size, bits);
+}
+
+INLINE bool scan_integers(sb_short_line l, sb_type type) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < l.n; i++)
+        store_prefix(l, i, 8, sum += term_of(l, i, type));
+    return true;
+}
+
+INLINE bool scan_floats(sb_short_line l, sb_type type) {
+    presum_range range = presum_range_empty();
+    for (size_t i = 0; i < l.n; i++)
+        range = presum_range_add(range, term_of(l, i, type));
+    if (!presum_range_is_exact(range, l.n) || term_of(l, 0, type) == F64_SIGN) return false;
+    double heads = 0, tails = 0;
+    for (size_t i = 0; i < l.n; i++) {
+        double x = f64_from_bits(term_of(l, i, type)), head = type == SB_F32 ? x : presum_head(x);
+        heads += head, tails += x - head;
+        store_prefix(l, i, type_size(type), type == SB_F32 ? f32_bits((float)heads) : f64_bits(heads + tails));
+    }
+    return true;
+}
+
+static NOINLINE bool scan_either(const sb_short_line *line) {
+    return line->type == SB_F32 ? scan_floats(*line, SB_F32) : scan_floats(*line, SB_F64);
+}
+
+bool sb_cpu_scan_short(const sb_short_line *line) {
+    switch (line->type) {
+#define CASE(t, T, id, ...) \
+    case id: return scan_integers(*line, id);
+        SB_INTEGER_TYPES(CASE)
+    default: break;
+    }
+    float_env saved = float_env_enter();
+    bool done = scan_either(line);
+    float_env_leave(saved);
+    return done;
+}
