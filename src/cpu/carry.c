@@ -14,19 +14,23 @@ void sb_carry_unfold(sb_carry *c) {
     if (c->slack == 0) running_clear(&c->rest);
     add_double(&c->rest, c->hi);
     add_double(&c->rest, c->lo);
-    c->hi = c->lo = 0;
+    c->hi = c->lo = c->tail = 0;
     c->slack = INFINITY;
+}
+
+void sb_carry_take(sb_carry *c, double x) {
+    add_double(&c->rest, -x);
+    c->tail = rounded(&c->rest);
+    c->slack = fabs(c->tail);
 }
 
 double sb_carry_fold(sb_carry *c) {
     sb_carry_unfold(c);
     double hi = rounded(&c->rest);
     if (isinf(hi)) return hi;
-    add_double(&c->rest, -(c->hi = hi));
-    add_double(&c->rest, -(c->lo = rounded(&c->rest)));
-    double tail = rounded(&c->rest);
-    c->slack = fabs(tail);
-    return tail;
+    sb_carry_take(c, c->hi = hi);
+    sb_carry_take(c, c->lo = c->tail);
+    return c->tail;
 }
 
 void sb_carry_merge(sb_carry *c, const sb_carry *other) {

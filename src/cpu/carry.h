@@ -9,13 +9,14 @@
 typedef struct {
     double hi, lo;
     double slack; /* about |rest| or more; if it is 0, `rest` is not even cleared */
+    double tail;  /* the rest, rounded; or 0 if that is not known */
     uint32_t seen;
     uint64_t wrapped; /* in place of all that, for an integer result */
     running_sum rest;
 } sb_carry;
 
 INLINE void carry_clear(sb_carry *c) {
-    c->hi = c->lo = c->slack = 0;
+    c->hi = c->lo = c->slack = c->tail = 0;
     c->seen = 0;
     c->wrapped = 0;
 }
@@ -32,6 +33,9 @@ INLINE void carry_start(sb_carry *c, const sb_job *job) {
 
 /* Moves hi and lo into the rest, for terms to be added there. */
 void sb_carry_unfold(sb_carry *c);
+
+/* Takes x from the rest, which is in use, and sets the tail. */
+void sb_carry_take(sb_carry *c, double x);
 
 /* Moves as much as fits back into hi and lo, unless that overflows. Returns the rest, rounded. */
 double sb_carry_fold(sb_carry *c);

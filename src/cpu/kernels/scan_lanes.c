@@ -54,23 +54,23 @@ INLINE vd quick_result(quick_sums s, bool f32) {
     return f32 ? round_pair(s.hi, -s.excess, true) : s.hi - s.excess;
 }
 
-/* The lanes where `sum`, which is a + b rounded, is not exact or not finite. Taking the larger
- * operand from it is always exact. */
-INLINE vu is_inexact(vd sum, vd a, vd b) {
-    return MASK(sum - a != b) | MASK(sum - b != a);
+/* Has bits below the sign in the lanes where `sum`, which is a + b rounded, is not exact or not
+ * finite. Taking the larger operand from it is always exact, and `a` is finite. */
+INLINE vu inexactness(vd sum, vd a, vd b) {
+    return (vd_bits(sum - a) ^ vd_bits(b)) | (vd_bits(sum - b) ^ vd_bits(a));
 }
 
 /* False, with nothing changed, if that would lose something or not be finite. Floats seldom need
  * the excess. */
 INLINE bool quick_add(quick_sums *s, vd x, vd *result, bool f32) {
     vd plain = s->hi + x;
-    if (f32 && LIKELY(!vu_any(is_inexact(plain, s->hi, x) | vd_bits(s->excess)))) {
+    if (f32 && LIKELY(!vu_any((inexactness(plain, s->hi, x) | vd_bits(s->excess)) & ~F64_SIGN))) {
         *result = s->hi = plain;
         return true;
     }
     vpair hi = two_sum(s->hi, x);
     vd excess = s->excess - hi.lo;
-    if (UNLIKELY(vu_any(is_inexact(excess, s->excess, -hi.lo)))) return false;
+    if (UNLIKELY(vu_any(inexactness(excess, s->excess, -hi.lo) & ~F64_SIGN))) return false;
     *s = (quick_sums){hi.hi, excess};
     *result = quick_result(*s, f32);
     return true;

@@ -6,7 +6,9 @@
  * second below 2^9 u = 2^53 g / 4, so both are exact in any order. A prefix is then H + L + t,
  * where t is the residues and the carry's rest.
  *
- * 1. Usually t is 0, and adding L to H is the one rounding.
+ * 1. Usually t is 0, and adding L to H is the one rounding. Or t is only the carry's rest, which is
+ *    below g, and no prefix is below 2^54 g. Then ties are multiples of g, so g / 2 of the same sign
+ *    can stand for t, and L has room for it.
  * 2. Otherwise the prefix is decided if H + (L - e) and H + (L + e) round alike, for an e that
  *    bounds t and the rounding of those inner sums, which is at most g / 4 + 2^-53 e.
  * 3. That leaves ties. If only the carry makes t, and it is folded, t is the same throughout and
@@ -102,7 +104,7 @@ typedef struct {
     vu residues, doubts;
 } sweep;
 
-/* What t is taken to lie between. */
+/* What t is taken to lie between; without a check, what it is taken to be. */
 typedef struct {
     double least, most;
 } bounds;
@@ -128,6 +130,7 @@ INLINE outcome sweep_as(const block *b, const sb_carry *c, grid g, bounds t, boo
                         bool to_f32) {
     parts hi = cut(vd_set(c->hi), g), lo = cut(vd_set(c->lo), g);
     sweep s = {.high.sum = hi.high + lo.high, .low.sum = hi.low + lo.low};
+    if (!checked) s.low.sum += t.most;
     const size_t n = b->prefixes, size = b->mode.from_f32 ? 4 : 8, out_size = to_f32 ? 4 : 8;
     const char *x = b->x;
     char *out = b->out;
@@ -140,7 +143,7 @@ INLINE outcome sweep_as(const block *b, const sb_carry *c, grid g, bounds t, boo
     }
     if (i < b->terms)
         results_store(out, i, n, step(&s, vd_load(b->term + i), g, t, checked, to_f32), to_f32);
-    return (outcome){LANE(s.high.sum, LANES - 1), LANE(s.low.sum, LANES - 1),
+    return (outcome){LANE(s.high.sum, LANES - 1), LANE(s.low.sum, LANES - 1) - (checked ? 0 : t.most),
                      vu_any(s.residues << 1), !vu_any(s.doubts)};
 }
 
@@ -185,6 +188,7 @@ static NOINLINE void carry_on_with_residues(sb_carry *c, block *b, grid g, outco
     sums[0] = carry_residue(c->hi, g);
     sums[1] = carry_residue(c->lo, g);
     if (c->slack == 0) running_clear(&c->rest);
+    c->tail = 0;
     c->slack += size + fabs(sums[0]) + fabs(sums[1]);
     for (; size > 0 && count < 2 + 2 * FINER_GRIDS; count += 2)
         size = keep_residues(b, grid_for(size), sums + count);
@@ -194,12 +198,29 @@ static NOINLINE void carry_on_with_residues(sb_carry *c, block *b, grid g, outco
 }
 
 INLINE bool try_exact(block *b, sb_carry *c) {
-    grid g = grid_for(size_with(b, c));
-    if (c->slack != 0 || !carry_is_on(g, c)) return false;
-    outcome o = b->mode.to_f32 ? sweep_as(b, c, g, (bounds){0, 0}, false, true)
-                               : sweep_as(b, c, g, (bounds){0, 0}, false, false);
+    const double size = size_with(b, c);
+    grid g = grid_for(size);
+    bounds t = {0, 0};
+    if (c->slack != 0) {
+        /* No prefix is below 2 |hi| - size, and 2^54 g is at most 2^-38 size. */
+        if (c->tail == 0 || fabs(c->tail) >= g.g || 2 * fabs(c->hi) - size < 0x1p-30 * size) return false;
+        t.most = copysign(g.g / 2, c->tail);
+    }
+    if (!carry_is_on(g, c)) return false;
+    outcome o = b->mode.to_f32 ? sweep_as(b, c, g, t, false, true) : sweep_as(b, c, g, t, false, false);
     if (!o.residues) carry_on(c, o);
     return !o.residues;
+}
+
+/* Moves the whole units of g from a small rest to the carry, so that the next block may need no
+ * check. */
+INLINE void trim_rest(sb_carry *c, grid g, outcome o) {
+    sb_carry_take(c, 0);
+    if (c->slack < g.g || c->slack > 0x1p20 * g.g) return;
+    double units = LANE(cut(vd_set(c->tail), g).low, 0);
+    sb_carry_take(c, units);
+    o.low += units;
+    carry_on(c, o);
 }
 
 static NOINLINE bool try_inexact(block *b, sb_carry *c) {
@@ -219,6 +240,7 @@ static NOINLINE bool try_inexact(block *b, sb_carry *c) {
     }
     bool on_grid = !o.residues && carry_is_on(g, c);
     on_grid ? carry_on(c, o) : carry_on_with_residues(c, b, g, o);
+    if (!o.residues && c->slack != 0) trim_rest(c, g, o);
     return true;
 }
 
