@@ -26,7 +26,7 @@ void sb_estimates_clear(const bin_table *table, size_t from, size_t to) {
 }
 
 uint32_t sb_estimates_add(const bin_table *table, keyed_block b) {
-    enum { AHEAD = 32 };
+    enum { AHEAD = 64 };
     uint64_t *const cells = table->cell;
     const size_t count = table->count, fetched = count >= UNCACHED_BINS ? b.n : 0;
     for (size_t i = 0; i < b.n; i++) {

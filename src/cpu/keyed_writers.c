@@ -1,5 +1,5 @@
-/* How threads share a table. If it is small, each but the first adds to a copy, and those are
- * merged at the end. Copies of a large one would cost too much memory, so it is cut into stripes,
+/* How threads share a table. If it is small or they are few, each but the first adds to a copy, and those are
+ * merged at the end. Many copies of a large one would cost too much memory, so it is cut into stripes,
  * each with a lock, and a thread holds back its terms until it has a block for one stripe. */
 #include "cpu/keyed_writers.h"
 
@@ -85,8 +85,10 @@ static sb_status make_stripes(keyed_team *team) {
     return SB_OK;
 }
 
+/* Ordinary data touches 16 bytes a bin of each copy. */
 INLINE bool copies_repay(size_t count, size_t writers, size_t terms) {
-    return count <= SMALL_TABLE || (count <= MOST_COPIED && count * (writers - 1) <= terms);
+    if (count > MOST_COPIED) return writers < FEWEST_FOR_STRIPES && count <= terms / 8;
+    return count <= SMALL_TABLE || count * (writers - 1) <= terms;
 }
 
 size_t sb_team_size(size_t count, size_t terms) {

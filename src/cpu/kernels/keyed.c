@@ -61,36 +61,46 @@ INLINE uint64_t *cell_of(const split_terms *terms, size_t i) {
     return (uint64_t *)terms->cell[i]; // NOLINT(performance-no-int-to-ptr)
 }
 
-/* Meanwhile fetches the cells of the next stretch, if that is given. */
+INLINE void add_term(const bin_table *t, const split_terms *terms, size_t i) {
+    add_one(t, cell_of(terms, i), terms->low[i], terms->high[i], BIN_TERM);
+}
+
+/* Meanwhile fetches the cells of a later stretch, if that is given. */
 INLINE void add_stretch(const bin_table *t, const split_terms *terms, const split_terms *next) {
     for (size_t first = 0; first < STRETCH; first += 16) {
         UNROLLED (size_t k = 0; k < 16; k++) {
             size_t i = first + k;
             if (next) __builtin_prefetch(cell_of(next, i));
-            add_one(t, cell_of(terms, i), terms->low[i], terms->high[i], BIN_TERM);
+            add_term(t, terms, i);
         }
     }
 }
 
-/* Gives how many terms, from the first on, were ordinary. Each stretch is added while the next is
- * split. */
+/* Gives how many terms, from the first on, were ordinary. Each stretch is added after the next is
+ * split or, in a large table, once the cells of several more have been asked for. */
 static NOINLINE size_t pass_over_ordinary(const bin_table *t, keyed_block b, bool adding) {
+    enum { RING = 4 };
     const cell_units unit = units_of(t->scale);
     const vu cells = vu_set((uintptr_t)t->cell);
-    const size_t count = t->count;
-    split_terms terms[2];
-    for (size_t done = 0;; done += STRETCH) {
-        split_terms *next = &terms[done / STRETCH % 2], *last = &terms[1 - done / STRETCH % 2];
-        keyed_block part = block_part(b, done, STRETCH);
-#define SPLIT(type) \
+    const size_t count = t->count, lag = count >= UNCACHED_BINS ? RING - 1 : 1;
+    split_terms terms[RING];
+    size_t k = 0;
+#define SPLIT(type)                                                            \
     (b.narrow_index ? split_as(next, part, count, cells, unit, type, true) \
                     : split_as(next, part, count, cells, unit, type, false))
-        bool more = part.n == STRETCH && (b.type == SB_F32 ? SPLIT(SB_F32) : SPLIT(SB_F64));
-        if (adding && done > 0) {
-            more && count >= UNCACHED_BINS ? add_stretch(t, last, next) : add_stretch(t, last, NULL);
-        }
-        if (!more) return done;
+    for (; k < b.n / STRETCH; k++) {
+        split_terms *next = &terms[k % RING];
+        keyed_block part = block_part(b, k * STRETCH, STRETCH);
+        if (!(b.type == SB_F32 ? SPLIT(SB_F32) : SPLIT(SB_F64))) break;
+        for (size_t i = 0; adding && lag > 1 && k < lag && i < STRETCH; i++)
+            __builtin_prefetch(cell_of(next, i));
+        if (!adding || k < lag) continue;
+        lag > 1 ? add_stretch(t, &terms[(k - lag) % RING], next)
+                : add_stretch(t, &terms[(k - lag) % RING], NULL);
     }
+    for (size_t i = (k - min_size(k, lag)) * STRETCH; adding && i < k * STRETCH; i++)
+        add_term(t, &terms[i / STRETCH % RING], i % STRETCH);
+    return k * STRETCH;
 }
 
 static NOINLINE uint32_t pass_wrapping(const bin_table *t, keyed_block b) {
