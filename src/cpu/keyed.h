@@ -9,6 +9,9 @@ sb_status sb_cpu_keyed_sum(const sb_keyed_plan *plan, const sb_keyed_matrix *out
 /* The same for a few terms with good keys. On any others it gives false, and has stored nothing. */
 bool sb_keyed_sum_short(const sb_keyed_plan *plan, const sb_keyed_matrix *out);
 
+/* Beyond this many terms, a call hardly notices its fixed costs. */
+enum { KEYED_FEW = 1024 };
+
 enum { TINY_TERMS = 48, TINY_BINS = 64 };
 
 INLINE bool keyed_is_tiny(const sb_keyed_plan *p, const sb_keyed_matrix *out) {

@@ -6,7 +6,7 @@
 #include "base/keyed_plan.h"
 #include "cpu/keyed_table.h"
 
-typedef struct __attribute__((packed, aligned(4))) {
+typedef struct __attribute__((packed, aligned(4), may_alias)) {
     uint64_t bits;
     uint32_t link; /* on the way in, its bin */
 } listed_term;

@@ -127,7 +127,7 @@ static sb_status scatter_sum(const void *x, sb_type type, const void *key, sb_ty
     plan.n = n, plan.width = 1, plan.keys = nbins, plan.masked = plan.skip_nan = false;
     plan.mask.twist = 0;
     const sb_keyed_matrix out = vector_at(bins, sb_op_result_type(SB_SUM, type));
-    if (x && key && bins && nbins <= UINT32_MAX && sb_keyed_sum_short(&plan, &out)) return SB_OK;
+    if (x && key && bins && n <= KEYED_FEW && nbins <= UINT32_MAX && sb_keyed_sum_short(&plan, &out)) return SB_OK;
     return scatter_views(&plan, &out);
 }
 
