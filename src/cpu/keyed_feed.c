@@ -1,5 +1,6 @@
 /* Adds the terms of a plan to a table. */
 #include "cpu/float_env.h"
+#include "cpu/isa.h"
 #include "cpu/keyed_tiles.h"
 #include "cpu/keyed_writers.h"
 
@@ -69,6 +70,18 @@ static sb_status add_to_empty(sb_cpu_bins *bins, const sb_keyed_plan *plan) {
     return status;
 }
 
+/* One tile needs no team. False, with nothing added, if a key is bad or a term is far. */
+static NOINLINE bool add_tile(sb_cpu_bins *bins, const sb_keyed_plan *p) {
+    block_room room;
+    keyed_block b;
+    sb_keyed_block(&b, &room, p, &(keyed_tile){0, p->n, 0, p->width});
+    sb_cpu_bins_aim(bins, &b);
+    const bin_table t = table_of(bins);
+    if (cpu_kernels()->keyed->pass(&t, &b, 0)) return false;
+    cpu_kernels()->keyed->pass(&t, &b, PASS_ADD);
+    return true;
+}
+
 /* What a table holds must survive a failure. Many terms go to a new table, to be merged. */
 static sb_status add_aside(sb_cpu_bins *bins, const sb_keyed_plan *plan) {
     sb_cpu_bins *aside;
@@ -83,6 +96,7 @@ static sb_status add_aside(sb_cpu_bins *bins, const sb_keyed_plan *plan) {
 
 /* Fewer are read twice, so that nothing is added until nothing can fail. */
 static sb_status add_carefully(sb_cpu_bins *bins, const sb_keyed_plan *plan) {
+    if (plan->n * plan->width <= KEYED_TILE && add_tile(bins, plan)) return SB_OK;
     const keyed_walk walk = {.plan = plan};
     uint32_t found;
     TRY(run(bins, walk, 0, false, &found));

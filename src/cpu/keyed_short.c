@@ -17,7 +17,7 @@ enum {
     MOST_TERMS = 1 << 20,
     /* With more bins than this for each term, only those that have terms get cells. */
     BINS_A_TERM = 4,
-    BINS_A_HEAP_TERM = 16
+    BINS_A_HEAP_TERM = 8
 };
 
 /* A job whose terms are all in one block, and room for as many terms and cells as it has. */
