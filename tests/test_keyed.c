@@ -107,8 +107,6 @@ TEST(reported_cases) {
     }
 }
 
-/* Most terms are near 1, and choose the scale. The others have one sign, and one exponent, which
- * goes from below the cell to above it, and through every place in a row's word. */
 /* On the CPU these are summed in pairs of doubles, if their range is narrow enough. */
 TEST(a_few_terms_at_the_edge_of_a_narrow_range) {
     for (size_t k = 0; k < scaled(test_queue() ? 4 : 600); k++) {
@@ -125,6 +123,25 @@ TEST(a_few_terms_at_the_edge_of_a_narrow_range) {
     }
 }
 
+/* Large terms cancel, and leave the last bit of one that the cells of a short call barely hold. The
+ * bins are few, or far more than the terms. */
+TEST(a_small_term_at_the_edge_of_a_short_call) {
+    static double x[1500];
+    static int64_t key[COUNT(x)];
+    for (size_t k = 0; k < scaled(test_queue() ? 2 : 80); k++) {
+        size_t n = 3 + 2 * random_below(k % 8 ? 60 : COUNT(x) / 2 - 1), count = k % 3 ? 9 : 9 * n;
+        int top = (int[]){0, 1023, -980}[random_below(3)], range = 43 + (int)random_below(7);
+        for (size_t i = 0; i + 1 < n; i += 2) {
+            x[i] = ldexp(1 + 0x1p-52 * (double)(random_bits() >> 12), top), x[i + 1] = -x[i];
+            key[i] = key[i + 1] = (int64_t)random_below(count);
+        }
+        x[n - 1] = ldexp(1 + 0x1p-52, top - range), key[n - 1] = key[0];
+        check_doubles(x, key, n, count);
+    }
+}
+
+/* Most terms are near 1, and choose the scale. The others have one sign, and one exponent, which
+ * goes from below the cell to above it, and through every place in a row's word. */
 TEST(cells_and_rows_overflow) {
     size_t n = passes_for("one-thread") ? 300 : 12000;
     double *x = malloc(8 * n);
@@ -217,6 +234,16 @@ TEST(the_output_may_be_the_input) {
     double x[] = {1, 2, 4};
     assert_ok(sum_by_key(x, (int64_t[]){2, 0, 2}, 3, x, 3));
     assert_true(x[0] == 2 && x[1] == 0 && x[2] == 5);
+    if (passes_for("one-thread")) return;
+    static double many[20000];
+    static int64_t key[2000];
+    for (size_t n = 200; n <= COUNT(key); n *= 10) {
+        for (size_t i = 0; i < n; i++)
+            many[i] = (double)i, key[i] = (int64_t)(i % (n / 2));
+        assert_ok(sum_by_key(many, key, n, many, 10 * n));
+        for (size_t bin = 0, half = n / 2; bin < 10 * n; bin++)
+            assert_f64(many[bin], bin < half ? (double)(2 * bin + half) : 0);
+    }
 }
 
 TEST(the_callers_modes_change_nothing) {
@@ -261,6 +288,7 @@ int main(void) {
         SEEDED(reported_cases),
         SEEDED(random_cases),
         SEEDED(a_few_terms_at_the_edge_of_a_narrow_range),
+        SEEDED(a_small_term_at_the_edge_of_a_short_call),
         SEEDED(cells_and_rows_overflow),
         SEEDED(the_edges_of_a_cell),
         SEEDED(a_large_table),

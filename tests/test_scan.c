@@ -217,6 +217,62 @@ TEST(terms_of_every_size_beside_ties) {
     }
 }
 
+/* A tiny term stays in the carry, while later blocks have ties, or take back all the rest. */
+TEST(a_small_rest_is_carried_far) {
+    enum { N = 2600 };
+    static double x[N];
+    force_threads(1);
+    for (size_t k = 0; type_is_tested(SB_F64) && k < scaled(40); k++) {
+        prefix_fill(x, SB_F64, N, PREFIX_ties);
+        for (size_t i = 2; i < 2 + k % 5 * 3 + 1; i++)
+            x[i] = ldexp(1 + (double)random_below(8), k % 2 ? -44 : -44 - (int)random_below(900));
+        for (size_t i = 2000; i < 2004; i++) /* whole units of the finest grid */
+            x[i] = -ldexp((double)random_below(3), -39);
+        if (k % 3 == 0) x[2400] = -x[0];
+        check_vector(x, N, SB_F64);
+    }
+}
+
+/* Columns that two doubles do not hold, whose estimates end beside a tie or on it. */
+TEST(columns_that_lose_a_little) {
+    enum { ROWS = 7, COLUMNS = 37 };
+    uint64_t x[ROWS * COLUMNS], out[ROWS * COLUMNS];
+    force_threads(1);
+    for (size_t k = 0; k < scaled(40); k++) {
+        const sb_type type = k % 2 ? SB_F32 : SB_F64;
+        if (!type_is_tested(type)) continue;
+        sb_view terms = sb_view_matrix(x, type, ROWS, COLUMNS, COLUMNS), sums = terms;
+        sums.data = out;
+        for (size_t j = 0; j < COLUMNS; j++) {
+            const double half = k % 2 ? 0x1p-24 : 0x1p-53,
+                         middle = ldexp(half, -(int)random_below(40));
+            const double tiny =
+                ldexp(random_below(2) ? middle : -middle, -25 - (int)random_below(60));
+            const double column[ROWS] = {
+                1 + 2 * half * (double)random_below(2), middle, tiny, -middle, half, -tiny, -1};
+            for (size_t i = 0; i < ROWS; i++) {
+                double term = i < 5 || j % 3 == 0 ? column[i] : 0;
+                put_term(&terms, SB_AXIS(0), j, i, k % 2 ? bits32((float)term) : bits64(term));
+            }
+        }
+        check_scan((scan_question){{SB_SUM, type, type, {0}}, k / 2 % 2, 0}, &terms, &sums,
+                   k % 5 == 0);
+    }
+}
+
+TEST(short_lines_at_the_edge_of_a_narrow_range) {
+    for (size_t k = 0; type_is_tested(SB_F64) && k < scaled(test_queue() ? 2 : 300); k++) {
+        double x[50];
+        size_t n = 2 + random_below(COUNT(x) - 1);
+        int top = (int[]){0, 1017, -1000}[random_below(3)], range = 18 + (int)random_below(12);
+        for (size_t i = 0; i < n; i++) {
+            double size = 2 - ldexp(1 + (double)random_below((size_t)1 << 48), -52);
+            x[i] = ldexp(2 * i > n ? -size : size, i == 0 ? top - range : top);
+        }
+        check_vector(x, n, SB_F64);
+    }
+}
+
 TEST(every_short_line_of_special_values) {
     enum { VALUES = 6, LENGTH = 4, LINES = VALUES * VALUES * VALUES * VALUES };
     const double values[VALUES] = {-0.0, 0.0, NAN, INFINITY, 1e308, -1e308};
@@ -314,6 +370,9 @@ int main(void) {
         SEEDED(errors_that_pile_up_before_a_tie),
         SEEDED(a_carry_of_three_sizes),
         SEEDED(terms_of_every_size_beside_ties),
+        SEEDED(a_small_rest_is_carried_far),
+        SEEDED(columns_that_lose_a_little),
+        SEEDED(short_lines_at_the_edge_of_a_narrow_range),
         SEEDED(every_short_line_of_special_values),
         SEEDED(tenths_do_not_drift),
         SEEDED(host_calls_widen_integers),

@@ -8,19 +8,7 @@
 sb_status sb_cpu_keyed_sum(const sb_keyed_plan *plan, const sb_keyed_matrix *out);
 /* The same for a few terms with good keys. On any others it gives false, and has stored nothing. */
 bool sb_keyed_sum_short(const sb_keyed_plan *plan, const sb_keyed_matrix *out);
-
-/* Beyond this many terms, a call hardly notices its fixed costs. */
-enum { KEYED_FEW = 1024 };
-
-enum { TINY_TERMS = 48, TINY_BINS = 64 };
-
-INLINE bool keyed_is_tiny(const sb_keyed_plan *p, const sb_keyed_matrix *out) {
-    return p->n <= TINY_TERMS && p->keys <= TINY_BINS && p->width == 1 && !p->masked &&
-           type_is_float(p->x.type) && out->type == p->x.type && p->key.type != SB_U32 &&
-           !p->x.swap && !p->key.swap;
-}
-
-/* As sb_keyed_sum_short, for such terms, in the default floating-point environment. */
+/* The same for a handful of terms, in the default floating-point environment. */
 bool sb_keyed_sum_tiny(const sb_keyed_plan *plan, const sb_keyed_matrix *out);
 
 typedef struct sb_cpu_bins sb_cpu_bins;

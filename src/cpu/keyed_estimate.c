@@ -65,7 +65,8 @@ size_t sb_estimates_settle(const bin_table *table, sb_type result, size_t from, 
     return undecided;
 }
 
-void sb_estimates_take(const bin_table *table, size_t first, size_t n, const void *from, size_t step) {
+void sb_estimates_take(const bin_table *table, size_t first, size_t n, const void *from,
+                       size_t step) {
     const bin_table t = *table;
     for (size_t i = 0; i < n; i++) {
         uint64_t *result = t.cell + ESTIMATE_WORDS * (first + i);

@@ -22,7 +22,8 @@ size_t sb_estimates_settle(const bin_table *table, sb_type result, size_t from, 
 
 /* Gives those of n bins, from `first` on, that are undecided the results that start `step` bytes
  * apart at `from`. Each is read as 8 bytes. */
-void sb_estimates_take(const bin_table *table, size_t first, size_t n, const void *from, size_t step);
+void sb_estimates_take(const bin_table *table, size_t first, size_t n, const void *from,
+                       size_t step);
 
 /* As sb_keyed_kernels.pass. */
 uint32_t sb_estimates_add(const bin_table *table, keyed_block block);

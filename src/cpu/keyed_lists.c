@@ -9,7 +9,8 @@
 #include <stdlib.h>
 
 /* Links count from 1, and 0 ends a list. The digits of `sum` are zero before and after. */
-INLINE uint64_t sum_of_list(const listed_term *term, size_t link, running_sum *sum, sb_type result) {
+INLINE uint64_t sum_of_list(const listed_term *term, size_t link, running_sum *sum,
+                            sb_type result) {
     uint64_t nonzero = 0, other_than_minus_zero = 0;
     uint32_t seen = SEEN_TERM;
     for (; link; link = term[link - 1].link) {
@@ -21,7 +22,8 @@ INLINE uint64_t sum_of_list(const listed_term *term, size_t link, running_sum *s
             seen |= special_flag(x);
             continue;
         }
-        nonzero = running_put(sum->digit, nonzero, running_cut(((int64_t)x.significand ^ flip) - flip, x.exponent));
+        nonzero = running_put(sum->digit, nonzero,
+                              running_cut(((int64_t)x.significand ^ flip) - flip, x.exponent));
     }
     sum->nonzero = nonzero;
     if (other_than_minus_zero) seen |= SEEN_OTHER_THAN_MINUS_ZERO;
@@ -55,7 +57,8 @@ typedef struct {
     sb_type result;
     int shift; /* from a bin to its bucket */
     size_t buckets, parts;
-    size_t *place; /* for each part and bucket: its terms, then where they go, then where they end */
+    size_t
+        *place; /* for each part and bucket: its terms, then where they go, then where they end */
     listed_term *term;
     uint64_t *sum; /* a bucket's worth for each part */
 } sorting;

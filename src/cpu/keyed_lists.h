@@ -1,5 +1,5 @@
-/* Keyed sums of any doubles, for bins that have few terms each. A bin's terms are linked into a list,
- * and one accumulator adds up each list in turn, so no bin needs a row. */
+/* Keyed sums of any doubles, for bins that have few terms each. A bin's terms are linked into a
+ * list, and one accumulator adds up each list in turn, so no bin needs a row. */
 #ifndef SB_CPU_KEYED_LISTS_H
 #define SB_CPU_KEYED_LISTS_H
 

@@ -11,8 +11,8 @@
 #include <stdlib.h>
 
 enum {
-    /* Terms are below 2^(GREATEST_LEAD + 1) of a cell's units. So lanes can round the sum of a tile,
-     * and MOST_TERMS cannot overflow. */
+    /* Terms are below 2^(GREATEST_LEAD + 1) of a cell's units. So lanes can round the sum of a
+     * tile, and MOST_TERMS cannot overflow. */
     GREATEST_LEAD = 104,
     MOST_TERMS = 1 << 20,
     /* With more bins than this for each term, only those that have terms get cells. */
@@ -30,7 +30,8 @@ typedef struct {
 
 /* Whether a cell holds each of some finite terms of that format. */
 INLINE bool cells_hold(block_survey s, float_format f) {
-    return s.greatest < 2047 && s.greatest - s.least + f.fraction_bits <= GREATEST_LEAD - BIN_FLAG_BITS;
+    return s.greatest < 2047 &&
+           s.greatest - s.least + f.fraction_bits <= GREATEST_LEAD - BIN_FLAG_BITS;
 }
 
 static NOINLINE void sum_by_lists(const short_sum *s, size_t count, void *out) {
@@ -48,7 +49,8 @@ static NOINLINE void sum_by_lists(const short_sum *s, size_t count, void *out) {
 INLINE void sum_block(const short_sum *s, block_survey survey, size_t count, void *out) {
     const sb_keyed_kernels *kernels = cpu_kernels()->keyed;
     const bool wrapping = !type_is_float(s->result);
-    bin_table t = {s->cell, (bin_extra *)s->cell, NULL, count, wrapping ? WRAPPING_SCALE : INTEGER_SCALE};
+    bin_table t = {s->cell, (bin_extra *)s->cell, NULL, count,
+                   wrapping ? WRAPPING_SCALE : INTEGER_SCALE};
     if (type_is_float(s->input)) {
         if (!cells_hold(survey, format_of(s->input))) {
             sum_by_lists(s, count, out);
@@ -78,7 +80,8 @@ INLINE void sum_sparsely_as(short_sum *s, block_survey survey, size_t count, cha
 
 /* The last term of each bin lends the others its own number, by way of the output, to stand for the
  * bin. So the terms must not lie there. */
-static void sum_sparsely(short_sum *s, block_survey survey, size_t count, void *out, uint64_t *stand_in) {
+static void sum_sparsely(short_sum *s, block_survey survey, size_t count, void *out,
+                         uint64_t *stand_in) {
     type_size(s->result) == 8 ? sum_sparsely_as(s, survey, count, out, stand_in, 8)
                               : sum_sparsely_as(s, survey, count, out, stand_in, 4);
 }
@@ -123,10 +126,12 @@ static NOINLINE bool sum_on_heap(const sb_keyed_plan *p, const sb_keyed_matrix *
     return !survey.bad_index;
 }
 
-INLINE bool sum_somehow(const sb_keyed_plan *p, const sb_keyed_matrix *out, size_t terms, size_t count) {
-    if (keyed_is_tiny(p, out) && sb_keyed_sum_tiny(p, out)) return true;
+INLINE bool sum_somehow(const sb_keyed_plan *p, const sb_keyed_matrix *out, size_t terms,
+                        size_t count) {
+    if (sb_keyed_sum_tiny(p, out)) return true;
     const bool may_be_sparse = type_size(out->type) >= 4 && matrix_is_dense(out, p->width);
-    if (terms > KEYED_TILE) return may_be_sparse && count > BINS_A_HEAP_TERM * terms && sum_on_heap(p, out);
+    if (terms > KEYED_TILE)
+        return may_be_sparse && count > BINS_A_HEAP_TERM * terms && sum_on_heap(p, out);
     const bool sparse = may_be_sparse && count > min_size(KEYED_TILE, BINS_A_TERM * (terms + 8));
     return (sparse || count <= KEYED_TILE) && sum_on_stack(p, out, sparse);
 }

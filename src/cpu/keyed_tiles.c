@@ -7,8 +7,9 @@
 enum { LONG_TILE = 16 * KEYED_TILE };
 
 INLINE const char *first_of(const sb_keyed_matrix *m, keyed_tile t) {
-    return (const char *)m->at.handle + ((ptrdiff_t)t.row * m->row + (ptrdiff_t)t.column * m->column) *
-                                            (ptrdiff_t)type_size(m->type);
+    return (const char *)m->at.handle +
+           ((ptrdiff_t)t.row * m->row + (ptrdiff_t)t.column * m->column) *
+               (ptrdiff_t)type_size(m->type);
 }
 
 static NOINLINE void copy_words(uint64_t *to, const sb_keyed_matrix *m, const keyed_tile *t) {
@@ -17,20 +18,23 @@ static NOINLINE void copy_words(uint64_t *to, const sb_keyed_matrix *m, const ke
     uint32_t narrow[KEYED_TILE];
     void *packed = words ? (void *)to : narrow;
     sb_packing how = {m->type, m->swap, false};
-    t->columns == 1 ? sb_pack(packed, 0, from, 1, 0, t->rows, m->row, how)
-                    : sb_pack(packed, t->columns, from, t->rows, m->row, t->columns, m->column, how);
+    t->columns == 1
+        ? sb_pack(packed, 0, from, 1, 0, t->rows, m->row, how)
+        : sb_pack(packed, t->columns, from, t->rows, m->row, t->columns, m->column, how);
     if (!words) cpu_kernels()->keyed->widen(to, narrow, 1, t->rows * t->columns, m->type);
 }
 
 /* The elements of a tile as words of 8 bytes: where they lie, or in `to`. */
 INLINE const void *words_of(const sb_keyed_matrix *m, keyed_tile t, uint64_t *to) {
-    const bool dense = (t.columns == 1 || m->column == 1) && (t.rows == 1 || m->row == (ptrdiff_t)t.columns);
+    const bool dense =
+        (t.columns == 1 || m->column == 1) && (t.rows == 1 || m->row == (ptrdiff_t)t.columns);
     const bool words = type_size(m->type) == 8;
     if (words && dense && !m->swap) return first_of(m, t);
     if (words || m->swap || !(dense || t.columns == 1)) {
         copy_words(to, m, &t);
     } else {
-        cpu_kernels()->keyed->widen(to, first_of(m, t), dense ? 1 : m->row, t.rows * t.columns, m->type);
+        cpu_kernels()->keyed->widen(to, first_of(m, t), dense ? 1 : m->row, t.rows * t.columns,
+                                    m->type);
     }
     return to;
 }
@@ -81,7 +85,8 @@ void sb_keyed_block(keyed_block *block, block_room *room, const sb_keyed_plan *p
     const void *x = words_of(&p->x, *t, room->x);
     const void *key = words_of(&p->key, (keyed_tile){t->row, t->rows, 0, 1}, room->key);
     if (p->width > 1) spread_keys(room->index, key, p, t);
-    *block = block_of_words(p->width > 1 ? room->index : key, x, t->rows * t->columns, word_type(p->x.type));
+    *block = block_of_words(p->width > 1 ? room->index : key, x, t->rows * t->columns,
+                            word_type(p->x.type));
     if (p->masked || p->skip_nan) leave_out(block, room, p, t);
 }
 
@@ -118,8 +123,10 @@ static void walk_part(const keyed_walk *w, size_t part, block_room *room) {
     for (size_t k = (size_t)((uint128)tiles * part / w->parts); k < end; k++) {
         size_t row = across == 1 ? k * rows : k / across;
         size_t column = across == 1 ? 0 : k % across * KEYED_TILE;
-        keyed_tile t = {row, min_size(rows, p->n - row), column, min_size(KEYED_TILE, p->width - column)};
-        keyed_block b = {first_of(&p->key, t), first_of(&p->x, t), t.rows, p->x.type, type_size(p->key.type) == 4};
+        keyed_tile t = {row, min_size(rows, p->n - row), column,
+                        min_size(KEYED_TILE, p->width - column)};
+        keyed_block b = {first_of(&p->key, t), first_of(&p->x, t), t.rows, p->x.type,
+                         type_size(p->key.type) == 4};
         if (!in_place) sb_keyed_block(&b, room, p, &t);
         if (w->wanted) b = keep_wanted(room, b, w->wanted);
         w->take(w->context, part, &b);

@@ -1,13 +1,40 @@
-/* Keyed sums of so few floats or doubles that lanes would only add to the wait. If a bin's head and
+/* Keyed sums of so few terms that lanes would only add to the wait. If a bin's head and
  * tail are exact (arith/presum.h), adding them is the one rounding. */
+#include "cpu/few_terms.h"
 #include "cpu/keyed.h"
-#include "cpu/presum_scalar.h"
+
+enum { TINY_TERMS = 48, TINY_BINS = 64 };
 
 INLINE uint64_t element_of(const sb_keyed_matrix *m, size_t i, sb_type type) {
-    return element_bits(type, (const char *)m->at.handle + (ptrdiff_t)(i * type_size(type)) * m->row);
+    return element_bits(type,
+                        (const char *)m->at.handle + (ptrdiff_t)(i * type_size(type)) * m->row);
 }
 
-INLINE bool sum_as(const sb_keyed_plan *p, const sb_keyed_matrix *out, sb_type type) {
+INLINE uint64_t key_of(const sb_keyed_matrix *key, size_t i) {
+    return key->type == SB_I32 ? element_of(key, i, SB_I32) : element_of(key, i, SB_I64);
+}
+
+INLINE void store_sum(const sb_keyed_matrix *out, size_t bin, size_t size, uint64_t bits) {
+    element_store((char *)out->at.handle + (ptrdiff_t)(bin * size) * out->row, 0, size, bits);
+}
+
+INLINE bool sum_integers(const sb_keyed_plan *p, const sb_keyed_matrix *out, sb_type type) {
+    const sb_keyed_matrix x = p->x, key = p->key, to = *out;
+    const size_t keys = p->keys;
+    uint64_t sum[TINY_BINS];
+    for (size_t k = 0; k < keys; k += 8)
+        memset(sum + k, 0, 8 * sizeof *sum);
+    for (size_t i = 0; i < p->n; i++) {
+        uint64_t bin = key_of(&key, i);
+        if (UNLIKELY(bin >= keys)) return false;
+        sum[bin] += element_of(&x, i, type);
+    }
+    for (size_t k = 0; k < keys; k++)
+        store_sum(&to, k, 8, sum[k]);
+    return true;
+}
+
+INLINE bool sum_floats(const sb_keyed_plan *p, const sb_keyed_matrix *out, sb_type type) {
     const sb_keyed_matrix x = p->x, key = p->key, to = *out;
     const size_t keys = p->keys;
     double sum[TINY_BINS][2];
@@ -15,7 +42,7 @@ INLINE bool sum_as(const sb_keyed_plan *p, const sb_keyed_matrix *out, sb_type t
     for (size_t k = 0; k < keys; k += 4)
         memset(sum[k], 0, 4 * sizeof *sum);
     for (size_t i = 0; i < p->n; i++) {
-        uint64_t bin = key.type == SB_I32 ? element_of(&key, i, SB_I32) : element_of(&key, i, SB_I64);
+        uint64_t bin = key_of(&key, i);
         uint64_t bits = element_of(&x, i, type);
         if (type == SB_F32) bits = f64_bits(f32_from_bits(bits));
         if (UNLIKELY(bin >= keys || bits == F64_SIGN)) return false;
@@ -26,12 +53,21 @@ INLINE bool sum_as(const sb_keyed_plan *p, const sb_keyed_matrix *out, sb_type t
     if (!presum_range_is_exact(range, p->n)) return false;
     for (size_t k = 0; k < keys; k++) {
         double total = sum[k][0] + sum[k][1];
-        element_store((char *)to.at.handle + (ptrdiff_t)(k * type_size(type)) * to.row, 0,
-                      type_size(type), type == SB_F32 ? f32_bits((float)total) : f64_bits(total));
+        store_sum(&to, k, type_size(type),
+                  type == SB_F32 ? f32_bits((float)total) : f64_bits(total));
     }
     return true;
 }
 
 bool sb_keyed_sum_tiny(const sb_keyed_plan *p, const sb_keyed_matrix *out) {
-    return p->x.type == SB_F64 ? sum_as(p, out, SB_F64) : sum_as(p, out, SB_F32);
+    if (p->n > TINY_TERMS || p->keys > TINY_BINS || p->width != 1 || p->masked) return false;
+    if (!is_usual_total(p->x.type, out->type) || p->key.type == SB_U32 || p->x.swap || p->key.swap)
+        return false;
+    switch (p->x.type) {
+#define CASE(t, T, id, ...) \
+    case id: return sum_integers(p, out, id);
+        SB_INTEGER_TYPES(CASE)
+    case SB_F32: return sum_floats(p, out, SB_F32);
+    default: return sum_floats(p, out, SB_F64);
+    }
 }

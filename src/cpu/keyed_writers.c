@@ -1,6 +1,7 @@
-/* How threads share a table. If it is small or they are few, each but the first adds to a copy, and those are
- * merged at the end. Many copies of a large one would cost too much memory, so it is cut into stripes,
- * each with a lock, and a thread holds back its terms until it has a block for one stripe. */
+/* How threads share a table. If it is small or they are few, each but the first adds to a copy, and
+ * those are merged at the end. Many copies of a large one would cost too much memory, so it is cut
+ * into stripes, each with a lock, and a thread holds back its terms until it has a block for one
+ * stripe. */
 #include "cpu/keyed_writers.h"
 
 #include "cpu/float_env.h"

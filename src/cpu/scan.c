@@ -5,6 +5,7 @@
  * thread waits for another within a step, so a busy machine slows it no more than a reduction. */
 #include "cpu/scan.h"
 
+#include "cpu/few_terms.h"
 #include "cpu/float_env.h"
 #include "cpu/strip.h"
 #include "cpu/threads.h"
@@ -91,9 +92,8 @@ static bool scan_in_pieces(scan *s) {
 
 INLINE bool scan_if_short(const sb_plan *plan) {
     const sb_job *job = &plan->job;
-    const bool usual = type_is_float(job->input) ? job->result == job->input
-                                                 : job->result == SB_I64 || job->result == SB_U64;
-    return plan->outputs == 1 && job->length <= SHORT_LINE && usual && !job->masked &&
+    return plan->outputs == 1 && job->length <= SHORT_LINE &&
+           is_usual_total(job->input, job->result) && !job->masked && !job->skip_nan &&
            !job->has_initial && !plan->swap_x &&
            sb_cpu_scan_short(&(sb_short_line){job->input, job->length, plan->x, plan->out,
                                               plan_inner(plan)->x, plan_inner(plan)->out});

@@ -19,7 +19,7 @@ typedef struct {
     ptrdiff_t step, out_step;
 } sb_short_line;
 
-/* False, with nothing stored, unless the terms are ordinary. */
+/* False, with nothing stored, if the terms are better left to sb_cpu_scan. */
 bool sb_cpu_scan_short(const sb_short_line *line);
 
 #endif

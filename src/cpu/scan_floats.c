@@ -214,6 +214,7 @@ void sb_scan_floats(const sb_strip *s) {
     const sb_plan *plan = s->plan;
     bool suits_lanes = s->count > 1 && terms_are_plain(plan) &&
                        plan->job.input == plan->job.result &&
-                       (lines_are_columns(plan) || (s->to - s->from) * type_size(plan->job.input) <= LONGEST_LANE_ROW);
+                       (lines_are_columns(plan) ||
+                        (s->to - s->from) * type_size(plan->job.input) <= LONGEST_LANE_ROW);
     if (!suits_lanes || !scan_in_lanes(s)) scan_by_lines(s);
 }

@@ -1,4 +1,5 @@
 /* Prefix sums that wrap. */
+#include "cpu/isa.h"
 #include "cpu/pack.h"
 #include "cpu/strip.h"
 
@@ -89,11 +90,31 @@ static void wrap_narrowly(uint64_t *sum, sb_tile t, sb_scan_output to, const sb_
     }
 }
 
+/* Lanes take the whole groups of columns, and the rest follow band by band, while in cache. */
+static void wrap_in_lanes(uint64_t *sum, sb_tile t, sb_scan_output to, const sb_job *job,
+                          bool exclusive) {
+    const size_t rest = t.count % COLUMN_GROUP, grouped = t.count - rest, length = t.length;
+    const size_t size = type_size(job->input), height = rest ? 4 * BAND : length;
+    for (size_t i = 0; i < length; i += height) {
+        sb_tile band = t;
+        sb_scan_output out = {(char *)to.out + (ptrdiff_t)i * to.step * 8, 1, to.step};
+        band.x = (const char *)t.x + (ptrdiff_t)(i * size) * t.step;
+        band.count = grouped, band.length = min_size(height, length - i);
+        cpu_kernels()->scan->wrap_columns(sum, &band, out, job->input, exclusive);
+        band.x = (const char *)band.x + grouped * size, band.count = rest;
+        out.out = (char *)out.out + grouped * 8;
+        if (rest) wrap_tile(sum + grouped, band, out, job, exclusive);
+    }
+}
+
 static void wrap(uint64_t *sum, sb_tile t, const sb_strip *s, size_t from) {
     const sb_job *job = &s->plan->job;
     size_t out_size = type_size(job->result);
     bool direct = !s->stores || out_size == 8 || out_size == type_size(job->input);
-    (direct ? wrap_tile : wrap_narrowly)(sum, t, strip_output(s, from), job, s->exclusive);
+    sb_scan_output to = strip_output(s, from);
+    bool lanes =
+        s->stores && out_size == 8 && t.stride == 1 && to.stride == 1 && t.count >= COLUMN_GROUP;
+    (lanes ? wrap_in_lanes : direct ? wrap_tile : wrap_narrowly)(sum, t, to, job, s->exclusive);
 }
 
 static NOINLINE void wrap_copies(uint64_t *sum, const sb_strip *s) {

@@ -26,6 +26,8 @@ typedef struct {
     ptrdiff_t stride, step;
 } sb_scan_output;
 
+enum { COLUMN_GROUP = 8 }; /* a whole number of vectors, on any target */
+
 typedef struct sb_scan_kernels {
     /* n aligned terms that follow on, and their prefixes, which may replace them. Every sum that is
      * exactly zero is stored as +0, and of what the carry has seen only the specials change. */
@@ -34,6 +36,10 @@ typedef struct sb_scan_kernels {
      * `whole` lines all start as the first does, and those that are done leave no sums. */
     bool (*lanes)(sb_scan_lanes *lines, bool whole, const sb_tile *tile, sb_scan_output to,
                   sb_scan_mode mode);
+    /* Moves the sums of a multiple of COLUMN_GROUP lines of integers past a tile, and stores their
+     * prefixes in 64 bits. The tile's stride and the output's are 1. */
+    void (*wrap_columns)(uint64_t *sum, const sb_tile *tile, sb_scan_output to, sb_type type,
+                         bool exclusive);
 } sb_scan_kernels;
 
 #endif

@@ -1,11 +1,13 @@
 /* Prefix sums of a line so short that setting lanes up would take most of the time. If the sums of
  * heads and of tails are exact (arith/presum.h), adding them is the one rounding. */
+#include "arith/running.h"
+#include "cpu/few_terms.h"
 #include "cpu/float_env.h"
-#include "cpu/presum_scalar.h"
 #include "cpu/scan.h"
 
 INLINE uint64_t term_of(sb_short_line l, size_t i, sb_type type) {
-    uint64_t bits = element_bits(type, (const char *)l.x + (ptrdiff_t)(i * type_size(type)) * l.step);
+    uint64_t bits =
+        element_bits(type, (const char *)l.x + (ptrdiff_t)(i * type_size(type)) * l.step);
     return type == SB_F32 ? f64_bits(f32_from_bits(bits)) : bits;
 }
 
@@ -29,13 +31,35 @@ INLINE bool scan_floats(sb_short_line l, sb_type type) {
     for (size_t i = 0; i < l.n; i++) {
         double x = f64_from_bits(term_of(l, i, type)), head = type == SB_F32 ? x : presum_head(x);
         heads += head, tails += x - head;
-        store_prefix(l, i, type_size(type), type == SB_F32 ? f32_bits((float)heads) : f64_bits(heads + tails));
+        store_prefix(l, i, type_size(type),
+                     type == SB_F32 ? f32_bits((float)heads) : f64_bits(heads + tails));
     }
     return true;
 }
 
+/* Up to this many terms of any kind go sooner one by one. */
+enum { FEW_TERMS = 12 };
+
+static NOINLINE void scan_one_by_one(const sb_short_line *line) {
+    const sb_short_line l = *line;
+    running_sum sum;
+    uint32_t seen = 0;
+    running_clear(&sum);
+    for (size_t i = 0; i < l.n; i++) {
+        number x =
+            number_of(SB_F64, l.type == SB_F32 ? term_of(l, i, SB_F32) : term_of(l, i, SB_F64));
+        seen |= seen_in(x);
+        running_add(&sum, x, false); /* once a term is not finite, the sum is not read */
+        l.type == SB_F32 ? store_prefix(l, i, 4, running_result(&sum, seen, format_of(SB_F32)))
+                         : store_prefix(l, i, 8, running_result(&sum, seen, format_of(SB_F64)));
+    }
+}
+
 static NOINLINE bool scan_either(const sb_short_line *line) {
-    return line->type == SB_F32 ? scan_floats(*line, SB_F32) : scan_floats(*line, SB_F64);
+    if (line->type == SB_F32 ? scan_floats(*line, SB_F32) : scan_floats(*line, SB_F64)) return true;
+    if (line->n > FEW_TERMS) return false;
+    scan_one_by_one(line);
+    return true;
 }
 
 bool sb_cpu_scan_short(const sb_short_line *line) {

@@ -33,7 +33,8 @@ static NOINLINE void cumsum_by_plan(sb_type type, const void *x, void *out, size
 }
 
 static void cumsum(sb_type type, const void *x, void *out, size_t n) {
-    if (n == 0 || (n <= SHORT_LINE && sb_cpu_scan_short(&(sb_short_line){type, n, x, out, 1, 1}))) return;
+    if (n == 0 || (n <= SHORT_LINE && sb_cpu_scan_short(&(sb_short_line){type, n, x, out, 1, 1})))
+        return;
     cumsum_by_plan(type, x, out, n);
 }
 

@@ -122,12 +122,14 @@ INLINE sb_keyed_matrix vector_at(const void *data, sb_type type) {
 /* Making views and checking them would take longer than a few terms do. */
 static sb_status scatter_sum(const void *x, sb_type type, const void *key, sb_type key_type,
                              size_t n, void *bins, size_t nbins) {
+    enum { FEW = 1024 };
     sb_keyed_plan plan;
     plan.x = vector_at(x, type), plan.key = vector_at(key, key_type);
     plan.n = n, plan.width = 1, plan.keys = nbins, plan.masked = plan.skip_nan = false;
     plan.mask.twist = 0;
     const sb_keyed_matrix out = vector_at(bins, sb_op_result_type(SB_SUM, type));
-    if (x && key && bins && n <= KEYED_FEW && nbins <= UINT32_MAX && sb_keyed_sum_short(&plan, &out)) return SB_OK;
+    if (x && key && bins && n <= FEW && nbins <= UINT32_MAX && sb_keyed_sum_short(&plan, &out))
+        return SB_OK;
     return scatter_views(&plan, &out);
 }
 

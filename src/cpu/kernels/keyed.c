@@ -85,7 +85,7 @@ static NOINLINE size_t pass_over_ordinary(const bin_table *t, keyed_block b, boo
     const size_t count = t->count, lag = count >= UNCACHED_BINS ? RING - 1 : 1;
     split_terms terms[RING];
     size_t k = 0;
-#define SPLIT(type)                                                            \
+#define SPLIT(type)                                                        \
     (b.narrow_index ? split_as(next, part, count, cells, unit, type, true) \
                     : split_as(next, part, count, cells, unit, type, false))
     for (; k < b.n / STRETCH; k++) {
@@ -129,10 +129,10 @@ INLINE void widen_as(void *restrict to, const char *from, ptrdiff_t step, size_t
 
 static void widen(void *restrict to, const void *from, ptrdiff_t step, size_t n, sb_type type) {
     switch (type) {
-#define CASE(t, T, id, ...)                                                 \
-    case id:                                                                \
-        if (sizeof(T) < 8 && step == 1) widen_as(to, from, 1, n, id);       \
-        if (sizeof(T) < 8 && step != 1) widen_as(to, from, step, n, id);    \
+#define CASE(t, T, id, ...)                                              \
+    case id:                                                             \
+        if (sizeof(T) < 8 && step == 1) widen_as(to, from, 1, n, id);    \
+        if (sizeof(T) < 8 && step != 1) widen_as(to, from, step, n, id); \
         break;
         SB_TYPES(CASE) // NOLINT(bugprone-branch-clone)
     }

@@ -34,7 +34,8 @@ uint32_t ISA(sb_keyed_pass_any)(const bin_table *table, keyed_block block, uint3
 /* As sb_keyed_kernels.round. */
 void ISA(sb_keyed_round)(const bin_table *table, size_t first, size_t n, void *out, sb_type type);
 
-static NOINLINE UNUSED __attribute__((cold)) void overflow(const bin_table *t, const uint64_t *cell) {
+static NOINLINE UNUSED __attribute__((cold)) void overflow(const bin_table *t,
+                                                           const uint64_t *cell) {
     bin_carry(*t, (uint64_t)(cell - t->cell) / 2, cell[1] >> 63 ? 1 : UINT64_MAX);
 }
 

@@ -57,7 +57,8 @@ INLINE size_t prepare(cell_terms *terms, keyed_block b, size_t count, int scale,
     return LANE(left, 0);
 }
 
-/* Each term in two's complement, from word `first` of a row up. A term that is not finite has WIDE_WORDS for its first word. */
+/* Each term in two's complement, from word `first` of a row up. A term that is not finite has
+ * WIDE_WORDS for its first word. */
 typedef struct {
     _Alignas(64) uint64_t low[KEYED_BLOCK], high[KEYED_BLOCK], first[KEYED_BLOCK];
 } row_terms;
@@ -126,7 +127,8 @@ static NOINLINE uint32_t pass_over_left(const bin_table *t, keyed_block b, const
     }
     uint32_t found = 0;
     for (size_t k = 0; k < n; k++)
-        found |= sb_keyed_pass_one(t, word_at(b.index, which[k]), word_at(b.x, which[k]), b.type, pass);
+        found |=
+            sb_keyed_pass_one(t, word_at(b.index, which[k]), word_at(b.x, which[k]), b.type, pass);
     return found;
 }
 

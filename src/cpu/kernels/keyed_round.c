@@ -23,7 +23,8 @@ INLINE size_t round_as(const bin_table *t, size_t first, size_t n, char *out, sb
         vd tail = vd_from_bits(vd_bits(unit.tail) + (low >> TAIL_SHIFT)) - unit.tail;
         results_store(out, i, SIZE_MAX, round_sum(head, tail, type == SB_F32), type == SB_F32);
         vu others = (high + (UINT64_C(1) << 51)) >> 52 | (low & ((1 << TAIL_SHIFT) - 1 - BIN_TERM));
-        if (UNLIKELY(vu_any(others))) round_others(t, first + i, others, out + i * type_size(type), type);
+        if (UNLIKELY(vu_any(others)))
+            round_others(t, first + i, others, out + i * type_size(type), type);
     }
     return i;
 }
@@ -36,5 +37,6 @@ void ISA(sb_keyed_round)(const bin_table *t, size_t first, size_t n, void *out, 
         for (; done < n && !(t->cell[2 * (first + done)] & BIN_FLAGS & ~BIN_TERM); done++)
             element_store(out, done, 8, t->cell[2 * (first + done) + 1]);
     }
-    if (done < n) sb_keyed_round_each(t, first + done, n - done, (char *)out + done * type_size(type), type);
+    if (done < n)
+        sb_keyed_round_each(t, first + done, n - done, (char *)out + done * type_size(type), type);
 }

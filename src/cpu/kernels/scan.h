@@ -35,6 +35,10 @@ bool ISA(sb_scan_narrow)(sb_carry *carry, const float *x, void *out, size_t n, b
 void ISA(sb_scan_exactly)(sb_carry *carry, const double *x, size_t n, void *out, size_t prefixes,
                           bool to_f32);
 
+/* As sb_scan_kernels.wrap_columns. */
+void ISA(sb_scan_wrap_columns)(uint64_t *sum, const sb_tile *tile, sb_scan_output to, sb_type type,
+                               bool exclusive);
+
 /* The terms are finite. */
 void ISA(sb_running_add_each)(running_sum *sum, const double *x, size_t n);
 

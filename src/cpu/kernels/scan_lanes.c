@@ -85,14 +85,17 @@ INLINE size_t scan_quickly(quick_sums *s, vd shown, band b, layout by, bool f32,
         vd result;
         if (dense) prefetch(at, by.ahead), prefetch(b.out, out + by.out_ahead);
         if (!quick_add(s, load_across(at, by.stride, b.count, f32), &result, f32)) return i;
-        if (b.out) store_across(b.out + out, by.out_stride, b.count, by.mode.exclusive ? shown : result, f32);
+        if (b.out)
+            store_across(b.out + out, by.out_stride, b.count, by.mode.exclusive ? shown : result,
+                         f32);
         shown = result;
     }
     return b.to;
 }
 
 typedef struct {
-    estimate sum; /* of the finite terms; an error that is not finite marks a line that has failed */
+    estimate
+        sum; /* of the finite terms; an error that is not finite marks a line that has failed */
     vd special;
     vu any;
 } line_sums;
@@ -100,14 +103,16 @@ typedef struct {
 INLINE line_sums careful_add(line_sums s, vd x, vu skipping) {
     vu absent = vd_is_nan(x) & skipping, finite = vd_is_finite(x);
     vd term = vd_from_bits((vd_bits(x) & finite) | (absent & F64_SIGN));
-    return (line_sums){estimate_add(s.sum, term), s.special + vd_select(finite | absent, vd_set(0), x), s.any | ~absent};
+    return (line_sums){estimate_add(s.sum, term),
+                       s.special + vd_select(finite | absent, vd_set(0), x), s.any | ~absent};
 }
 
 /* As estimate_round. A double is usually near enough to round to the right float: the margin covers
  * the roundings here, and leaves zeros in doubt. */
 INLINE vd round_estimate(estimate s, bool f32, vu *decided) {
     vd sum = s.hi + s.lo, margin = 4 * s.error + (0x1p-51 * vd_abs(sum) + 0x1p-1000);
-    if (f32 && LIKELY(!vu_any(vd_bits(round_to_float(sum - margin)) ^ vd_bits(round_to_float(sum + margin))))) {
+    if (f32 && LIKELY(!vu_any(vd_bits(round_to_float(sum - margin)) ^
+                              vd_bits(round_to_float(sum + margin))))) {
         *decided = vd_is_finite(margin);
         return sum;
     }
@@ -136,7 +141,8 @@ INLINE size_t careful_steps(line_sums *s, band b, layout by, bool f32) {
             if (!vu_any(vd_is_finite(next.sum.error))) return *s = next, i;
         }
         *s = next;
-        if (b.out) store_across(b.out + (ptrdiff_t)i * by.out_step, by.out_stride, b.count, result, f32);
+        if (b.out)
+            store_across(b.out + (ptrdiff_t)i * by.out_step, by.out_stride, b.count, result, f32);
     }
     return b.to;
 }
@@ -148,10 +154,13 @@ INLINE estimate tidied(estimate s) {
 }
 
 /* Takes the lines from j on through a band, and notes how far. False if they have stopped. */
-static NOINLINE bool scan_carefully(sb_scan_lanes *lines, size_t j, const band *b, const layout *by) {
+static NOINLINE bool scan_carefully(sb_scan_lanes *lines, size_t j, const band *b,
+                                    const layout *by) {
     line_sums s = {{vd_load(lines->hi + j), vd_load(lines->lo + j), vd_load(lines->error + j)},
-                   vd_load(lines->special + j), vu_load(lines->any + j)};
-    size_t done = by->mode.from_f32 ? careful_steps(&s, *b, *by, true) : careful_steps(&s, *b, *by, false);
+                   vd_load(lines->special + j),
+                   vu_load(lines->any + j)};
+    size_t done =
+        by->mode.from_f32 ? careful_steps(&s, *b, *by, true) : careful_steps(&s, *b, *by, false);
     s.sum = tidied(s.sum);
     vd_store(lines->hi + j, s.sum.hi), vd_store(lines->lo + j, s.sum.lo);
     vd_store(lines->error + j, s.sum.error), vd_store(lines->special + j, s.special);
@@ -170,11 +179,14 @@ INLINE uint8_t scan_vector(sb_scan_lanes *lines, size_t j, band b, const layout 
     quick_sums s = {vd_load(lines->hi + j), 0 - vd_load(lines->lo + j)};
     vd shown = vd_set(0);
     if (by->mode.exclusive)
-        shown = vd_from_bits(vd_bits(quick_result(s, f32)) & (first ? vu_set(UINT64_MAX) : vu_load(lines->any + j)));
+        shown = vd_from_bits(vd_bits(quick_result(s, f32)) &
+                             (first ? vu_set(UINT64_MAX) : vu_load(lines->any + j)));
     if (!by->mode.skip_nan) {
-        b.from = LIKELY(b.count == LANES)
-                     ? scan_quickly(&s, shown, (band){b.x, b.out, LANES, b.from, b.to}, *by, f32, dense)
-                 : dense ? scan_quickly(&s, shown, b, *by, f32, true) : b.from;
+        b.from =
+            LIKELY(b.count == LANES)
+                ? scan_quickly(&s, shown, (band){b.x, b.out, LANES, b.from, b.to}, *by, f32, dense)
+            : dense ? scan_quickly(&s, shown, b, *by, f32, true)
+                    : b.from;
     }
     if (!kept && b.from == b.to) return QUICK;
     estimate sum = {s.hi, -s.excess, vd_set(0)};
@@ -194,7 +206,8 @@ INLINE void scan_bands(sb_scan_lanes *lines, uint8_t *pace, sb_tile tile, char *
         const size_t to = min_size(from + height, tile.length);
         for (size_t j = 0; j < tile.count; j += LANES) {
             band b = {(const char *)tile.x + (ptrdiff_t)j * by.stride,
-                      out ? out + (ptrdiff_t)j * by.out_stride : NULL, min_size(LANES, tile.count - j), from, to};
+                      out ? out + (ptrdiff_t)j * by.out_stride : NULL,
+                      min_size(LANES, tile.count - j), from, to};
             if (!dense && height == tile.length)
                 prefetch_rows(b.x, LANES, by.stride), prefetch_rows(b.out, LANES, by.out_stride);
             uint8_t *now = &pace[j / LANES];
@@ -224,10 +237,17 @@ static bool scan_lanes(sb_scan_lanes *lines, bool whole, const sb_tile *tile, sb
                        sb_scan_mode mode) {
     const ptrdiff_t size = mode.from_f32 ? sizeof(float) : sizeof(double);
     const bool rows = abs_stride(tile->step) < abs_stride(tile->stride);
-    const size_t height = rows ? tile->length : min_size(tile->length, band_height(tile, (size_t)size));
+    const size_t height =
+        rows ? tile->length : min_size(tile->length, band_height(tile, (size_t)size));
     const ptrdiff_t step = tile->step * size, out_step = to.step * size;
-    const layout by = {tile->stride * size, step, to.stride * size, out_step, (ptrdiff_t)height * step,
-                       (ptrdiff_t)height * out_step, mode, whole && to.out != tile->x};
+    const layout by = {tile->stride * size,
+                       step,
+                       to.stride * size,
+                       out_step,
+                       (ptrdiff_t)height * step,
+                       (ptrdiff_t)height * out_step,
+                       mode,
+                       whole && to.out != tile->x};
     const vd hi = vd_set(lines->hi[0]), lo = vd_set(lines->lo[0]);
     const vu any = vu_set(lines->any[0]);
     for (size_t j = 0; whole && j < tile->count; j += LANES)
@@ -245,4 +265,5 @@ static bool scan_lanes(sb_scan_lanes *lines, bool whole, const sb_tile *tile, sb
     return all_done;
 }
 
-const sb_scan_kernels ISA(sb_scan_kernels) = {ISA(sb_scan_run), scan_lanes};
+const sb_scan_kernels ISA(sb_scan_kernels) = {ISA(sb_scan_run), scan_lanes,
+                                              ISA(sb_scan_wrap_columns)};

@@ -7,8 +7,8 @@
  * where t is the residues and the carry's rest.
  *
  * 1. Usually t is 0, and adding L to H is the one rounding. Or t is only the carry's rest, which is
- *    below g, and no prefix is below 2^54 g. Then ties are multiples of g, so g / 2 of the same sign
- *    can stand for t, and L has room for it.
+ *    below g, and no prefix is below 2^54 g. Then ties are multiples of g, so g / 2 of the same
+ * sign can stand for t, and L has room for it.
  * 2. Otherwise the prefix is decided if H + (L - e) and H + (L + e) round alike, for an e that
  *    bounds t and the rounding of those inner sums, which is at most g / 4 + 2^-53 e.
  * 3. That leaves ties. If only the carry makes t, and it is folded, t is the same throughout and
@@ -143,8 +143,9 @@ INLINE outcome sweep_as(const block *b, const sb_carry *c, grid g, bounds t, boo
     }
     if (i < b->terms)
         results_store(out, i, n, step(&s, vd_load(b->term + i), g, t, checked, to_f32), to_f32);
-    return (outcome){LANE(s.high.sum, LANES - 1), LANE(s.low.sum, LANES - 1) - (checked ? 0 : t.most),
-                     vu_any(s.residues << 1), !vu_any(s.doubts)};
+    return (outcome){LANE(s.high.sum, LANES - 1),
+                     LANE(s.low.sum, LANES - 1) - (checked ? 0 : t.most), vu_any(s.residues << 1),
+                     !vu_any(s.doubts)};
 }
 
 static NOINLINE outcome sweep_checked(const block *b, const sb_carry *c, grid g, bounds t) {
@@ -203,11 +204,13 @@ INLINE bool try_exact(block *b, sb_carry *c) {
     bounds t = {0, 0};
     if (c->slack != 0) {
         /* No prefix is below 2 |hi| - size, and 2^54 g is at most 2^-38 size. */
-        if (c->tail == 0 || fabs(c->tail) >= g.g || 2 * fabs(c->hi) - size < 0x1p-30 * size) return false;
+        if (c->tail == 0 || fabs(c->tail) >= g.g || 2 * fabs(c->hi) - size < 0x1p-30 * size)
+            return false;
         t.most = copysign(g.g / 2, c->tail);
     }
     if (!carry_is_on(g, c)) return false;
-    outcome o = b->mode.to_f32 ? sweep_as(b, c, g, t, false, true) : sweep_as(b, c, g, t, false, false);
+    outcome o =
+        b->mode.to_f32 ? sweep_as(b, c, g, t, false, true) : sweep_as(b, c, g, t, false, false);
     if (!o.residues) carry_on(c, o);
     return !o.residues;
 }

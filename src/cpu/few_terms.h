@@ -1,8 +1,13 @@
-/* The sums of arith/presum.h, one term at a time, for files that have one lane. */
-#ifndef SB_CPU_PRESUM_SCALAR_H
-#define SB_CPU_PRESUM_SCALAR_H
+/* For sums of a few terms, one at a time, in files that have one lane. See arith/presum.h. */
+#ifndef SB_CPU_FEW_TERMS_H
+#define SB_CPU_FEW_TERMS_H
 
 #include "arith/presum.h"
+
+/* Whether a sum of `input` has the width that the host calls give it. */
+INLINE bool is_usual_total(sb_type input, sb_type result) {
+    return type_is_float(input) ? result == input : result == SB_I64 || result == SB_U64;
+}
 
 /* A float is all head. */
 INLINE double presum_head(double x) {
@@ -20,7 +25,8 @@ INLINE presum_range presum_range_empty(void) {
 
 INLINE presum_range presum_range_add(presum_range r, uint64_t bits) {
     uint64_t size = bits & ~F64_SIGN;
-    return (presum_range){size > r.greatest ? size : r.greatest, size - 1 < r.least ? size - 1 : r.least};
+    return (presum_range){size > r.greatest ? size : r.greatest,
+                          size - 1 < r.least ? size - 1 : r.least};
 }
 
 /* Whether any n of them, or fewer, add up exactly. */
