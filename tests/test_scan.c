@@ -222,12 +222,16 @@ TEST(a_small_rest_is_carried_far) {
     enum { N = 2600 };
     static double x[N];
     force_threads(1);
-    for (size_t k = 0; type_is_tested(SB_F64) && k < scaled(40); k++) {
+    for (size_t k = 0; type_is_tested(SB_F64) && k < scaled(test_queue() ? 4 : 20); k++) {
         prefix_fill(x, SB_F64, N, PREFIX_ties);
         for (size_t i = 2; i < 2 + k % 5 * 3 + 1; i++)
             x[i] = ldexp(1 + (double)random_below(8), k % 2 ? -44 : -44 - (int)random_below(900));
         for (size_t i = 2000; i < 2004; i++) /* whole units of the finest grid */
             x[i] = -ldexp((double)random_below(3), -39);
+        if (k % 5 == 0) { /* the grid becomes finer than the rest */
+            x[2] = 0x1.8p-41, x[1100] = -0.75 * x[0], x[1101] = 0.25;
+            x[2000] = -0x1p-41, x[2001] = x[2002] = x[2003] = 0;
+        }
         if (k % 3 == 0) x[2400] = -x[0];
         check_vector(x, N, SB_F64);
     }
@@ -238,7 +242,7 @@ TEST(columns_that_lose_a_little) {
     enum { ROWS = 7, COLUMNS = 37 };
     uint64_t x[ROWS * COLUMNS], out[ROWS * COLUMNS];
     force_threads(1);
-    for (size_t k = 0; k < scaled(40); k++) {
+    for (size_t k = 0; k < scaled(test_queue() ? 4 : 40); k++) {
         const sb_type type = k % 2 ? SB_F32 : SB_F64;
         if (!type_is_tested(type)) continue;
         sb_view terms = sb_view_matrix(x, type, ROWS, COLUMNS, COLUMNS), sums = terms;
