@@ -151,7 +151,7 @@ TEST(views_of_any_layout) {
 }
 
 static void check_vector(const double *x, size_t n, sb_type type) {
-    double *room = malloc(2 * n * sizeof *room);
+    double *room = malloc((2 * n + 1) * sizeof *room);
     sb_view terms = sb_view_vector(room, type, n), sums = sb_view_vector(room + n, type, n);
     for (size_t i = 0; i < n; i++)
         put_term(&terms, 0, i, 0, type == SB_F32 ? bits32((float)x[i]) : bits64(x[i]));

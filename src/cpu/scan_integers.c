@@ -33,7 +33,8 @@ enum { BAND = 16, WIDE_ROW = 8 };
 INLINE void wrap_as(uint64_t *sum, sb_tile t, sb_scan_output to, uint64_t exclusive, sb_type type,
                     size_t out_size) {
     const ptrdiff_t size = (ptrdiff_t)type_size(type);
-    const bool by_rows = t.stride == 1 && to.stride == 1 && t.count >= WIDE_ROW;
+    /* Wide rows of 64-bit results are for wrap_in_lanes. */
+    const bool by_rows = out_size != 8 && t.stride == 1 && to.stride == 1 && t.count >= WIDE_ROW;
     const bool columns = t.count > 1 && abs_stride(t.stride) < abs_stride(t.step);
     const size_t height = by_rows ? 1 : columns ? BAND : t.length;
     for (size_t i = 0; i < t.length; i += height) {
@@ -53,7 +54,7 @@ static void wrap_tile(uint64_t *sum, sb_tile t, sb_scan_output to, const sb_job 
                       bool exclusive) {
     const size_t out_size = to.out ? type_size(job->result) : 0;
     const uint64_t drop = -(uint64_t)exclusive;
-    if (out_size == type_size(job->input)) {
+    if (to.out && out_size == type_size(job->input)) {
         WITH_SIZE(size, out_size, wrap_as(sum, t, to, drop, unsigned_of_size(size), size))
         return;
     }
@@ -94,7 +95,7 @@ static void wrap_narrowly(uint64_t *sum, sb_tile t, sb_scan_output to, const sb_
 static void wrap_in_lanes(uint64_t *sum, sb_tile t, sb_scan_output to, const sb_job *job,
                           bool exclusive) {
     const size_t rest = t.count % COLUMN_GROUP, grouped = t.count - rest, length = t.length;
-    const size_t size = type_size(job->input), height = rest ? 4 * BAND : length;
+    const size_t size = type_size(job->input), height = rest ? (size_t)4 * BAND : length;
     for (size_t i = 0; i < length; i += height) {
         sb_tile band = t;
         sb_scan_output out = {(char *)to.out + (ptrdiff_t)i * to.step * 8, 1, to.step};
@@ -113,7 +114,7 @@ static void wrap(uint64_t *sum, sb_tile t, const sb_strip *s, size_t from) {
     bool direct = !s->stores || out_size == 8 || out_size == type_size(job->input);
     sb_scan_output to = strip_output(s, from);
     bool lanes =
-        s->stores && out_size == 8 && t.stride == 1 && to.stride == 1 && t.count >= COLUMN_GROUP;
+        to.out && out_size == 8 && t.stride == 1 && to.stride == 1 && t.count >= COLUMN_GROUP;
     (lanes ? wrap_in_lanes : direct ? wrap_tile : wrap_narrowly)(sum, t, to, job, s->exclusive);
 }
 
