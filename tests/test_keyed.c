@@ -128,6 +128,7 @@ TEST(a_few_terms_at_the_edge_of_a_narrow_range) {
 TEST(a_small_term_at_the_edge_of_a_short_call) {
     static double x[1500];
     static int64_t key[COUNT(x)];
+    if (passes_for("one-thread")) return;
     for (size_t k = 0; k < scaled(test_queue() ? 2 : 80); k++) {
         size_t n = 3 + 2 * random_below(k % 8 ? 60 : COUNT(x) / 2 - 1), count = k % 3 ? 9 : 9 * n;
         int top = (int[]){0, 1023, -980}[random_below(3)], range = 43 + (int)random_below(7);

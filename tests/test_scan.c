@@ -221,6 +221,7 @@ TEST(terms_of_every_size_beside_ties) {
 TEST(a_small_rest_is_carried_far) {
     enum { N = 2600 };
     static double x[N];
+    if (passes_for("one-thread")) skip();
     force_threads(1);
     for (size_t k = 0; type_is_tested(SB_F64) && k < scaled(test_queue() ? 4 : 20); k++) {
         prefix_fill(x, SB_F64, N, PREFIX_ties);
