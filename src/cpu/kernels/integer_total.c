@@ -52,11 +52,6 @@ static void merge(sb_panel *panel, const sb_panel *other, size_t from, size_t co
     }
 }
 
-/* For lanes below 2^32. */
-INLINE vd as_double(vu x) {
-    return vd_from_bits(x | f64_bits(0x1p52)) - 0x1p52;
-}
-
 /* upper 2^32 + lower, exactly, where upper is signed and lower is not. */
 INLINE estimate join(vu upper, vu lower) {
     upper = (upper + (lower >> 32)) ^ F64_SIGN;
