@@ -3,20 +3,15 @@
 #include "cpu/kernels/keyed.h"
 
 #include "arith/presum.h"
+#include "lanes/integers.h"
 
 typedef struct {
     _Alignas(64) uint64_t cell[STRETCH], low[STRETCH], high[STRETCH];
 } split_terms;
 
 INLINE vu load_indices(const void *index, size_t i, bool narrow) {
-    if (!narrow) return vu_load((const char *)index + 8 * i);
-#if LANES == 1
-    return element_bits(SB_I32, (const char *)index + 4 * i);
-#else
-    int32_t __attribute__((vector_size(4 * LANES))) halves;
-    memcpy(&halves, (const char *)index + 4 * i, sizeof halves);
-    return (vu) __builtin_convertvector(halves, vi);
-#endif
+    return narrow ? vu_widen((const char *)index + 4 * i, SB_I32)
+                  : vu_load((const char *)index + 8 * i);
 }
 
 INLINE vd load_terms(const void *x, size_t i, bool f32) {

@@ -1,19 +1,13 @@
 /* Prefix sums of integers down columns, in 64 bits. */
 #include "cpu/kernels/scan.h"
-
-INLINE vu load_widened(const char *x, sb_type type) {
-    vu v = vu_set(0);
-    UNROLLED (size_t k = 0; k < LANES; k++)
-        LANE(v, k) = element_bits(type, x + k * type_size(type));
-    return v;
-}
+#include "lanes/integers.h"
 
 /* Some rows of LANES columns. Steps count bytes. */
 INLINE void wrap_band(uint64_t *sum, const char *x, ptrdiff_t step, char *out, ptrdiff_t out_step,
                       size_t rows, uint64_t exclusive, sb_type type) {
     vu total = vu_load(sum);
     for (ptrdiff_t i = 0; i < (ptrdiff_t)rows; i++) {
-        vu term = load_widened(x + i * step, type);
+        vu term = vu_widen(x + i * step, type);
         total += term;
         prefetch(x, (i + (ptrdiff_t)rows) * step), prefetch(out, (i + (ptrdiff_t)rows) * out_step);
         vu_store(out + i * out_step, total - (term & exclusive));
