@@ -151,7 +151,7 @@ TEST(views_of_any_layout) {
 }
 
 static void check_vector(const double *x, size_t n, sb_type type) {
-    double *room = malloc(2 * n * sizeof *room);
+    double *room = malloc((2 * n + 1) * sizeof *room);
     sb_view terms = sb_view_vector(room, type, n), sums = sb_view_vector(room + n, type, n);
     for (size_t i = 0; i < n; i++)
         put_term(&terms, 0, i, 0, type == SB_F32 ? bits32((float)x[i]) : bits64(x[i]));
@@ -214,6 +214,67 @@ TEST(terms_of_every_size_beside_ties) {
         sb_view terms = sb_view_vector(x, SB_F64, N), sums = sb_view_vector(out, SB_F64, N);
         check_scan((scan_question){{SB_SUM, SB_F64, SB_F64, {0}}, k / 2 % 2, 0}, &terms, &sums,
                    false);
+    }
+}
+
+/* A tiny term stays in the carry, while later blocks have ties, or take back all the rest. */
+TEST(a_small_rest_is_carried_far) {
+    enum { N = 2600 };
+    static double x[N];
+    if (passes_for("one-thread")) skip();
+    force_threads(1);
+    for (size_t k = 0; type_is_tested(SB_F64) && k < scaled(test_queue() ? 4 : 20); k++) {
+        prefix_fill(x, SB_F64, N, PREFIX_ties);
+        for (size_t i = 2; i < 2 + k % 5 * 3 + 1; i++)
+            x[i] = ldexp(1 + (double)random_below(8), k % 2 ? -44 : -44 - (int)random_below(900));
+        for (size_t i = 2000; i < 2004; i++) /* whole units of the finest grid */
+            x[i] = -ldexp((double)random_below(3), -39);
+        if (k % 5 == 0) { /* the grid becomes finer than the rest */
+            x[2] = 0x1.8p-41, x[1100] = -0.75 * x[0], x[1101] = 0.25;
+            x[2000] = -0x1p-41, x[2001] = x[2002] = x[2003] = 0;
+        }
+        if (k % 3 == 0) x[2400] = -x[0];
+        check_vector(x, N, SB_F64);
+    }
+}
+
+/* Columns that two doubles do not hold, whose estimates end beside a tie or on it. */
+TEST(columns_that_lose_a_little) {
+    enum { ROWS = 7, COLUMNS = 37 };
+    uint64_t x[ROWS * COLUMNS], out[ROWS * COLUMNS];
+    force_threads(1);
+    for (size_t k = 0; k < scaled(test_queue() ? 4 : 40); k++) {
+        const sb_type type = k % 2 ? SB_F32 : SB_F64;
+        if (!type_is_tested(type)) continue;
+        sb_view terms = sb_view_matrix(x, type, ROWS, COLUMNS, COLUMNS), sums = terms;
+        sums.data = out;
+        for (size_t j = 0; j < COLUMNS; j++) {
+            const double half = k % 2 ? 0x1p-24 : 0x1p-53,
+                         middle = ldexp(half, -(int)random_below(40));
+            const double tiny =
+                ldexp(random_below(2) ? middle : -middle, -25 - (int)random_below(60));
+            const double column[ROWS] = {
+                1 + 2 * half * (double)random_below(2), middle, tiny, -middle, half, -tiny, -1};
+            for (size_t i = 0; i < ROWS; i++) {
+                double term = i < 5 || j % 3 == 0 ? column[i] : 0;
+                put_term(&terms, SB_AXIS(0), j, i, k % 2 ? bits32((float)term) : bits64(term));
+            }
+        }
+        check_scan((scan_question){{SB_SUM, type, type, {0}}, k / 2 % 2, 0}, &terms, &sums,
+                   k % 5 == 0);
+    }
+}
+
+TEST(short_lines_at_the_edge_of_a_narrow_range) {
+    for (size_t k = 0; type_is_tested(SB_F64) && k < scaled(test_queue() ? 2 : 300); k++) {
+        double x[50];
+        size_t n = 2 + random_below(COUNT(x) - 1);
+        int top = (int[]){0, 1017, -1000}[random_below(3)], range = 18 + (int)random_below(12);
+        for (size_t i = 0; i < n; i++) {
+            double size = 2 - ldexp(1 + (double)random_below((size_t)1 << 48), -52);
+            x[i] = ldexp(2 * i > n ? -size : size, i == 0 ? top - range : top);
+        }
+        check_vector(x, n, SB_F64);
     }
 }
 
@@ -314,6 +375,9 @@ int main(void) {
         SEEDED(errors_that_pile_up_before_a_tie),
         SEEDED(a_carry_of_three_sizes),
         SEEDED(terms_of_every_size_beside_ties),
+        SEEDED(a_small_rest_is_carried_far),
+        SEEDED(columns_that_lose_a_little),
+        SEEDED(short_lines_at_the_edge_of_a_narrow_range),
         SEEDED(every_short_line_of_special_values),
         SEEDED(tenths_do_not_drift),
         SEEDED(host_calls_widen_integers),
