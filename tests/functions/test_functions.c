@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void check_operands(sb_function function, sb_type type, const operands *cases, size_t n) {
     size_t size = sb_type_size(type);
@@ -24,9 +25,12 @@ static void check_operands(sb_function function, sb_type type, const operands *c
     EACH_ISA {
         for (size_t i = 0; i < n; i++)
             store_bits(memory[3].data + i * size, type, ~wanted[i]);
+        const bool in_place = random_below(2);
+        if (in_place) memcpy(memory[3].data, memory[0].data, n * size);
         vary_device();
-        assert_ok(sb_map(test_queue(), function, &views[0], count > 1 ? &views[1] : NULL,
-                         count > 2 ? &views[2] : NULL, &views[3], NULL));
+        assert_ok(sb_map(test_queue(), function, &views[in_place ? 3 : 0],
+                         count > 1 ? &views[1] : NULL, count > 2 ? &views[2] : NULL, &views[3],
+                         NULL));
         for (size_t i = 0; i < n; i++) {
             uint64_t got = load_bits(memory[3].data + i * size, type);
             if (got == wanted[i]) continue;

@@ -7,6 +7,7 @@
 #define QUICK_MIDWAY vu
 #define SHORT_MIDWAY log_ratio
 #define QUICK_WAYS 2
+#define NARROW_HEADER "arith/functions/narrow/log.h"
 
 INLINE vu log_quick_begin(vd x) {
     return log_index(x);
@@ -41,9 +42,8 @@ INLINE short_approximation log_short(vd x) {
     return log_short_end(x, &a);
 }
 
-INLINE edge log_edge(vd x, bool f32) {
-    (void)f32;
-    return log_edge_from(x, 0);
+INLINE edge log_edge(vd x, bool f32, vu wanted) {
+    return edge_of_few_places(log_edge_from(x, 0), x - 1, -0.5, f32, wanted);
 }
 
 #endif

@@ -64,9 +64,9 @@ INLINE short_approximation log1p_short(vd x) {
     return log1p_short_end(x, &a);
 }
 
-INLINE edge log1p_edge(vd x, bool f32) {
-    (void)f32;
-    return edge_where(log_edge_from(x, -1), MASK(x == 0), x);
+INLINE edge log1p_edge(vd x, bool f32, vu wanted) {
+    edge e = edge_where(log_edge_from(x, -1), MASK(x == 0), x);
+    return edge_of_few_places(e, x, -0.5, f32, wanted);
 }
 
 #endif

@@ -5,6 +5,25 @@
 #include "arith/estimate.h"
 #include "cpu/kernels/kernels.h"
 
+/* For lanes below 2^52. */
+INLINE vd as_double(vu x) {
+    return vd_from_bits(x | f64_bits(0x1p52)) - 0x1p52;
+}
+
+/* Rounds, as estimate_round does, a value whose relative distance from x is below `error`. That
+ * must also cover 2^-52 |x.lo / x.hi|, for rounding the ends of the interval. */
+INLINE vd round_within(vpair x, double error, bool to_float, vu *decided) {
+    if (to_float) {
+        vd value = x.hi + x.lo;
+        *decided = MASK(round_to_float(value * (1 - 0x1p-51 - error)) ==
+                        round_to_float(value * (1 + 0x1p-51 + error)));
+        return value;
+    }
+    vd margin = error * x.hi, value = x.hi + (x.lo + margin);
+    *decided = MASK(value == x.hi + (x.lo - margin));
+    return value;
+}
+
 /* Stores results j onwards of `count`, as floats or doubles. */
 INLINE void results_store(void *out, size_t j, size_t count, vd value, bool to_float) {
     size_t size = to_float ? sizeof(float) : sizeof(double);
@@ -20,6 +39,12 @@ INLINE void results_store(void *out, size_t j, size_t count, vd value, bool to_f
     UNROLLED (size_t k = 0; k + 1 < LANES; k++) {
         if (j + k < count) memcpy((char *)out + (j + k) * size, (char *)&results + k * size, size);
     }
+}
+
+/* The same, where the type is known only at run time. */
+INLINE void results_store_as(void *out, size_t j, size_t count, vd value, bool to_float) {
+    to_float ? results_store(out, j, count, value, true)
+             : results_store(out, j, count, value, false);
 }
 
 /* For a mean of results j onwards. One that a mask has emptied will be overwritten. */
