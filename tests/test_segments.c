@@ -173,14 +173,14 @@ TEST(bad_offsets_leave_the_output_alone) {
 TEST(one_small_term_among_large_ones) {
     for (int64_t n = 2; n <= 33; n++) {
         for (int gap = 18; gap < 30; gap++) {
-            double x[33], sum;
+            double x[33], sums[3];
             for (int64_t i = 0; i < n; i++)
                 x[i] = i ? 2 - 0x1p-52 : ldexp(mantissa(), -gap);
             uint64_t wanted =
                 oracle_array((question){SB_SUM, SB_F64, SB_F64, {0}}, x, NULL, (size_t)n);
             EACH_ISA {
-                assert_ok(sb_segment_sum(x, (size_t)n, ((int64_t[]){0, n}), &sum, 1));
-                assert_int_equal(bits64(sum), wanted);
+                assert_ok(sb_segment_sum(x, (size_t)n, ((int64_t[]){0, n, n, n}), sums, 3));
+                assert_int_equal(bits64(sums[0]), wanted);
             }
         }
     }
