@@ -211,18 +211,6 @@ TEST(integers_get_the_floor_and_words_the_digits) {
     table_free(&t);
 }
 
-TEST(a_kernels_bad_index_spoils_the_table_until_it_is_cleared) {
-    table t = table_new(2, 1), other = table_new(2, 1);
-    double sums[2] = {5, 5};
-    sb_view out = sb_view_vector(sums, SB_F64, 2);
-    assert_int_equal(scatter(t.bins, (uint64_t[]){0, 2, 1, 1}, 2), test_queue() ? 0 : SB_ERR_RANGE);
-    check_refusal(sb_bins_round(test_queue(), t.bins, &out), SB_ERR_RANGE, "cleared");
-    check_refusal(once_done(sb_bins_merge(test_queue(), other.bins, t.bins)), SB_ERR_RANGE, "key");
-    assert_true(sums[0] == 5 && sums[1] == 5);
-    table_clear(&t), add_something(&t), table_check(&t), table_check(&other);
-    table_free(&t), table_free(&other);
-}
-
 /* Leaves about `bytes` to be had, or with 0 undoes that. False if it cannot be done here. */
 static bool limit_memory(size_t bytes) {
     static uint64_t largest;
@@ -308,7 +296,6 @@ int main(void) {
         SEEDED(random_histories),
         SEEDED(doubling_overflows_nothing),
         SEEDED(integers_get_the_floor_and_words_the_digits),
-        SEEDED(a_kernels_bad_index_spoils_the_table_until_it_is_cleared),
         SEEDED(bad_arguments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -84,7 +84,7 @@ typedef struct {
 } sb_place;
 
 /* Every kernel is called `run`, and takes some buffers, which may be NULL, and then one struct. */
-enum { MOST_BUFFERS = MOST_INPUTS + 2 };
+enum { MOST_BUFFERS = MOST_INPUTS + 3 };
 typedef struct {
     size_t groups, group; /* neither is 0 */
     size_t buffers;

@@ -14,6 +14,9 @@ static const struct {
     {FAULT_BAD_INDEX, SB_ERR_RANGE, "an index lies outside its bit field, which was left alone"},
     {FAULT_BAD_OFFSETS, SB_ERR_RANGE, "an offset falls or lies outside x, so out was left alone"},
     {FAULT_BAD_KEY, SB_ERR_RANGE, "a key is out of range"},
+    {FAULT_KEY_LEFT_OUT, SB_ERR_RANGE,
+     "a kernel's key is out of range, and its values were left out of the table, which has all the "
+     "others; the option `check` names the line"},
     {FAULT_NO_ROW, SB_ERR_MEMORY, "there is no memory for bins that need their full width"},
     {FAULT_LOST_TERMS, SB_ERR_RANGE,
      "the table lacks some of a kernel's terms until it is cleared"},

@@ -21,10 +21,10 @@ sb_status sb_cpu_user_build(const sb_kernels *isa, const lang_program *program,
 void sb_cpu_user_unload(sb_user_module *built);
 
 /* Sets an outcome for each reduction, and then the first stray index. The words of a table of bins
- * are its sb_cpu_bins and its number among the tables. */
+ * are its sb_cpu_bins and its number of bins. `*faults` gets those that keep no result back. */
 sb_status sb_cpu_user_run(sb_user_module *built, const lang_program *program,
                           const lang_shapes *shapes, const sb_user_launch *launch,
-                          outcome *outcomes);
+                          outcome *outcomes, uint32_t *faults);
 
 /* For user_services. */
 void sb_cpu_user_drain(user_sum *sum);

@@ -32,7 +32,11 @@ typedef struct {
     size_t piece; /* indices */
     bool is_dynamic;
     atomic_size_t next_piece;
-    sb_cpu_bins **tables;
+    struct table {
+        sb_cpu_bins *bins;
+        uint64_t count;
+    } * tables;
+    atomic_uint faults;
     /* Each thread has its sums and scatters here; all but the first have their outcomes too. */
     char *room;
     size_t room_each;
@@ -89,9 +93,11 @@ static void work(void *context, size_t from, size_t to) {
     for (size_t member = from; member < to; member++) {
         const user_thread own = thread_of(t, member);
         start_outcomes(t->program, own.outcomes, own.sums);
-        for (int k = 0; k < t->program->tables; k++)
-            own.scatters[k].table = t->tables[k], own.scatters[k].writer = member,
-            own.scatters[k].used = 0;
+        for (int k = 0; k < t->program->tables; k++) {
+            user_scatter *s = &own.scatters[k];
+            s->table = t->tables[k].bins, s->count = t->tables[k].count, s->writer = member;
+            s->used = s->has_bad_key = false;
+        }
         for (size_t at = member * t->piece; at < launch->n;
              at = t->is_dynamic ? t->next_piece++ * t->piece : launch->n) {
             int64_t first = launch->first + (int64_t)at;
@@ -100,8 +106,10 @@ static void work(void *context, size_t from, size_t to) {
         }
         for (int k = 0; k < t->program->sums; k++)
             finish_sum(&own.sums[k]);
-        for (int k = 0; k < t->program->tables; k++)
+        for (int k = 0; k < t->program->tables; k++) {
             sb_cpu_user_scatter(&own.scatters[k]);
+            if (own.scatters[k].has_bad_key) t->faults |= FAULT_KEY_LEFT_OUT;
+        }
     }
 }
 
@@ -139,15 +147,15 @@ static void run_team(sb_user_module *built, const lang_shapes *shapes, team *t, 
 static sb_status run_with_tables(sb_user_module *built, const lang_shapes *shapes, team *t,
                                  size_t threads) {
     const lang_program *program = t->program;
-    sb_cpu_bins *tables[MOST_INPUTS];
+    struct table tables[MOST_INPUTS];
     sb_status status = SB_OK;
     int begun = 0;
     for (int k = 0; begun < program->tables && status == SB_OK; k++) {
         if (program->parameters.at[k].role != SB_BINS_ROLE) continue;
         const lang_binding *b = &program->bindings.at[k];
-        memcpy(&tables[begun], &t->launch->word[b->slot], sizeof(void *));
+        memcpy(&tables[begun], &t->launch->word[b->slot], sizeof *tables);
         status =
-            sb_cpu_bins_begin(tables[begun], threads,
+            sb_cpu_bins_begin(tables[begun].bins, threads,
                               t->launch->n * (size_t)b->width * (shapes->has_loops ? TURNS : 1));
         begun += status == SB_OK;
     }
@@ -155,7 +163,7 @@ static sb_status run_with_tables(sb_user_module *built, const lang_shapes *shape
     if (status == SB_OK) run_team(built, shapes, t, threads);
     t->tables = NULL;
     while (begun > 0) {
-        const sb_status ended = sb_cpu_bins_end(tables[--begun]);
+        const sb_status ended = sb_cpu_bins_end(tables[--begun].bins);
         if (ended != SB_OK) status = ended;
     }
     return status;
@@ -180,11 +188,12 @@ static NOINLINE sb_status run(sb_user_module *built, const lang_shapes *shapes, 
 
 sb_status sb_cpu_user_run(sb_user_module *built, const lang_program *program,
                           const lang_shapes *shapes, const sb_user_launch *launch,
-                          outcome *outcomes) {
+                          outcome *outcomes, uint32_t *faults) {
     team t = {
         .module = built->module, .program = program, .launch = launch, .first_outcomes = outcomes};
     float_env saved = float_env_enter();
     sb_status status = run(built, shapes, &t);
     float_env_leave(saved);
+    *faults = t.faults;
     return status;
 }

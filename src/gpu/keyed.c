@@ -244,7 +244,7 @@ sb_status sb_gpu_bins_span(sb_queue *queue, sb_gpu_bins *bins, bin_span *span) {
     return SB_OK;
 }
 
-/* Only a table that has been lent can have lost terms, so the merge is not refused. */
+/* Only a passing table can have lost terms, so the merge is not refused. */
 static sb_status make_whole(sb_queue *queue, sb_gpu_bins *bins) {
     sb_gpu_bins whole = {.shape = {bins->shape.count, .whole = true}, .empty = true};
     TRY(allocate(queue->device, buffer_bytes(whole.shape), &whole.buffer));

@@ -127,7 +127,7 @@ static void lay_out(const sb_device *device, sb_loaded kernel, const lang_shapes
 sb_status sb_gpu_user_run(sb_queue *queue, sb_loaded kernel, const lang_program *program,
                           const lang_shapes *shapes, bool checking, const sb_user_launch *user,
                           sb_user_parts *left) {
-    sb_launch launch = {.buffers = user->buffers + 2,
+    sb_launch launch = {.buffers = user->buffers + 3,
                         .params = user,
                         .params_bytes =
                             offsetof(sb_user_launch, word) + (user->words + 1) * sizeof(uint64_t)};
@@ -141,6 +141,7 @@ sb_status sb_gpu_user_run(sb_queue *queue, sb_loaded kernel, const lang_program 
     memcpy(launch.buffer, user->buffer, user->buffers * sizeof *user->buffer);
     launch.buffer[user->buffers] = left->parts;
     launch.buffer[user->buffers + 1] = left->spills;
+    if (program->tables) TRY(gpu_control_of(queue, &launch.buffer[user->buffers + 2]));
     return queue->device->driver->launch(queue, kernel, &launch);
 }
 

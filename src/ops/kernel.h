@@ -52,8 +52,8 @@ INLINE bool goes_to_device(const sb_kernel_call *call, const sb_arg *arg) {
     return arg->array && !on_cpu(call->queue);
 }
 
-/* Gives the outcomes to the arguments that are in host memory. */
-sb_status sb_kernel_deliver(const sb_kernel_call *call, outcome *outcomes);
+/* Gives the outcomes to the arguments that are in host memory, and gives faults. */
+uint32_t sb_kernel_deliver(const sb_kernel_call *call, outcome *outcomes);
 /* SB_OK if there is none. */
 sb_status sb_kernel_explain_stray(const sb_kernel_call *call, stray first);
 

@@ -126,8 +126,7 @@ static sb_status check_reach(const sb_kernel_call *call, int k, size_t length) {
     return SB_OK;
 }
 
-static sb_status check_bins(const sb_kernel_call *call, int k, const sb_parameter *v,
-                            size_t *tables_before) {
+static sb_status check_bins(const sb_kernel_call *call, int k, const sb_parameter *v) {
     const lang_program *program = &call->kernel->program;
     const sb_bins *bins = call->args[k].data;
     const size_t width = (size_t)program->bindings.at[k].width;
@@ -137,11 +136,9 @@ static sb_status check_bins(const sb_kernel_call *call, int k, const sb_paramete
                     "the kernel scatters %zu values a key into %s, whose width is %zu", width,
                     v->name, bins->width);
     for (int other = 0; other < k; other++) {
-        if (call->args[other].kind != SB_ARG_BINS) continue;
-        if (call->args[other].data == bins)
+        if (call->args[other].kind == SB_ARG_BINS && call->args[other].data == bins)
             return FAIL(SB_ERR_ARGUMENT, "%s and %s are the same table",
                         program->parameters.at[other].name, v->name);
-        ++*tables_before;
     }
     return SB_OK;
 }
@@ -157,12 +154,11 @@ static sb_status check_memory(sb_kernel_call *call, int k, const sb_parameter *v
         length = field.length;
         word[1] = field.twist;
     } else if (v->role == SB_BINS_ROLE) {
-        size_t before = 0;
-        TRY(check_bins(call, k, v, &before));
+        TRY(check_bins(call, k, v));
         const sb_bins *bins = arg->data;
         *where = (sb_operand){.at.handle = bins->cpu, .on_device = !bins->cpu};
         length = bins->keys * bins->width;
-        word[1] = before;
+        word[1] = length;
     } else {
         TRY(check_place(call->queue, v, arg, v->type, where));
     }

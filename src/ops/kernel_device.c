@@ -66,10 +66,13 @@ static sb_status stage(sb_kernel_call *call) {
     return SB_OK;
 }
 
-static sb_status lend_bins(sb_kernel_call *call) {
+/* The words of a table are where a bad key is reported, and its number of bins. */
+static sb_status lend_bins(sb_kernel_call *call, unsigned report) {
     for (size_t k = 0; k < call->launch.buffers; k++) {
         const sb_arg *arg = &call->args[call->memory[k].parameter];
         if (arg->kind != SB_ARG_BINS) continue;
+        *place_word(call, k) = report;
+        call->queue->may_fault[report] = true;
         TRY(sb_gpu_bins_lend(call->queue, &((sb_bins *)arg->data)->gpu, &call->launch.buffer[k],
                              place_word(call, k) + 1));
     }
@@ -128,7 +131,7 @@ static sb_status enqueue(sb_kernel_call *call, const sb_build *build, outcome *o
     sb_queue *queue = call->queue;
     const lang_program *program = &call->kernel->program;
     sb_user_parts left;
-    TRY(lend_bins(call));
+    TRY(lend_bins(call, sb_call_report(waits)));
     TRY(stage(call));
     TRY(sb_gpu_user_run(queue, build->loaded, program, &call->kernel->shapes, call->checking,
                         &call->launch, &left));
@@ -161,6 +164,6 @@ sb_status sb_kernel_run_on_device(sb_kernel_call *call, const sb_build *build, o
     status = sb_call_end(call->queue, status, waits);
     /* Bad data in one result does not keep the others back, as it does not on the CPU. */
     if (!has_run || status == SB_ERR_DEVICE || status == SB_ERR_MEMORY) return status;
-    sb_status delivered = sb_kernel_deliver(call, outcomes);
-    return delivered != SB_OK ? delivered : status;
+    const uint32_t faults = sb_kernel_deliver(call, outcomes);
+    return status != SB_OK ? status : sb_explain_faults(faults);
 }

@@ -22,7 +22,7 @@ static uint32_t deliver(const sb_parameter *v, const sb_arg *arg, void *to, outc
     return decided ? 0 : FAULT_ONE_PASS;
 }
 
-sb_status sb_kernel_deliver(const sb_kernel_call *call, outcome *outcomes) {
+uint32_t sb_kernel_deliver(const sb_kernel_call *call, outcome *outcomes) {
     const lang_program *program = &call->kernel->program;
     uint32_t faults = 0;
     for (int k = 0; k < program->parameters.n; k++) {
@@ -32,7 +32,7 @@ sb_status sb_kernel_deliver(const sb_kernel_call *call, outcome *outcomes) {
         faults |= deliver(v, arg, sb_kernel_destination(call, arg).handle,
                           &outcomes[program->bindings.at[k].slot]);
     }
-    return faults ? sb_explain_faults(faults) : SB_OK;
+    return faults;
 }
 
 sb_status sb_kernel_explain_stray(const sb_kernel_call *call, stray first) {
@@ -54,9 +54,12 @@ sb_status sb_kernel_explain_stray(const sb_kernel_call *call, stray first) {
 static sb_status run(sb_kernel_call *call, sb_build *build, outcome *outcomes) {
     if (build->device) return sb_kernel_run_on_device(call, build, outcomes);
     const lang_program *program = &call->kernel->program;
-    TRY(sb_cpu_user_run(&build->module, program, &call->kernel->shapes, &call->launch, outcomes));
+    uint32_t faults;
+    TRY(sb_cpu_user_run(&build->module, program, &call->kernel->shapes, &call->launch, outcomes,
+                        &faults));
     TRY(sb_kernel_explain_stray(call, outcomes[program->reductions].first_stray));
-    return sb_kernel_deliver(call, outcomes);
+    faults |= sb_kernel_deliver(call, outcomes);
+    return faults ? sb_explain_faults(faults) : SB_OK;
 }
 
 /* So that stepping past the last index cannot overflow. */

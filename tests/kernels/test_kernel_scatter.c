@@ -11,9 +11,10 @@ static sb_device *device(void) {
 }
 
 static sb_kernel *two_tables(void) {
-    return kernel_of("const double x[], const long key[], bins every, bins pairs",
-                     "scatter(every, key[i], x[i]); if (i % 3 != 1) twice(pairs, key[i], x[i]);",
-                     "void twice(bins table, long k, double v) { scatter(table, k, -v, 1); }");
+    return kernel_of(
+        "const double x[], const long key[], bins every, bins pairs, sum uint64_t indices",
+        "indices++; scatter(every, key[i], x[i]); if (i % 3 != 1) twice(pairs, key[i], x[i]);",
+        "void twice(bins table, long k, double v) { scatter(table, k, -v, 1); }");
 }
 
 static void check_bin(const double *got, size_t n, int64_t k, bool of_pairs) {
@@ -27,24 +28,39 @@ static void check_bin(const double *got, size_t n, int64_t k, bool of_pairs) {
     if (of_pairs) assert_f64(got[1], (double)count);
 }
 
-TEST(each_bin_is_its_exact_sum) {
+/* Some would wrap to a good bin if they were doubled. */
+static bool plant_bad_keys(size_t from, size_t n, size_t keys) {
+    const int64_t bad[] = {-1, (int64_t)keys, INT64_MIN, INT64_MAX, INT64_C(1) << 32};
+    const size_t planted = from < n && random_below(3) == 0 ? 1 + random_below(5) : 0;
+    for (size_t k = 0; k < planted; k++)
+        key[from + random_below(n - from)] = bad[random_below(COUNT(bad))];
+    return planted > 0;
+}
+
+TEST(each_bin_is_its_exact_sum_whatever_keys_are_bad) {
     sb_kernel *kernel = two_tables();
     EACH_ISA for (size_t round = 0; round < scaled(60); round++) {
         const size_t n = random_below(random_below(2) ? 60 : LONGEST),
-                     keys = 1 + random_below(MOST_KEYS), cut = random_below(n + 1);
+                     keys = 1 + random_below(MOST_KEYS), cut[] = {0, random_below(n + 1), n};
         data_fill(x, SB_F64, n, random_below(DATA_KIND_COUNT));
         for (size_t i = 0; i < n; i++)
             key[i] = (int64_t)random_below(keys);
         sb_bins *bins[2];
         for (size_t t = 0; t < 2; t++)
             assert_ok(sb_bins_new(device(), keys, 1 + t, &bins[t]));
-        const sb_arg args[] = {sb_pointer(&x[0], n), sb_pointer(&key[0], n), sb_arg_bins(bins[0]),
-                               sb_arg_bins(bins[1])};
         for (size_t part = 0; part < 2; part++) {
+            const bool has_bad_keys = plant_bad_keys(cut[part], cut[part + 1], keys);
             sb_launch_options options = any_options();
-            options.first = (int64_t)(part * cut);
-            assert_ok(sb_kernel_launch(test_queue(), kernel, part ? n - cut : cut, args,
-                                       COUNT(args), &options));
+            options.first = (int64_t)cut[part];
+            size_t indices = SIZE_MAX;
+            const sb_status status = sb_kernel_launch(
+                test_queue(), kernel, cut[part + 1] - cut[part],
+                SB_ARGS(sb_pointer(&x[0], n), sb_pointer(&key[0], n), sb_arg_bins(bins[0]),
+                        sb_arg_bins(bins[1]), sb_result(&indices)),
+                &options);
+            if (has_bad_keys) check_refusal(status, SB_ERR_RANGE, "key is out of range");
+            if (!has_bad_keys) assert_ok(status);
+            assert_int_equal(indices, cut[part + 1] - cut[part]);
         }
         for (size_t t = 0; t < 2; t++) {
             double sums[2 * MOST_KEYS];
@@ -58,24 +74,35 @@ TEST(each_bin_is_its_exact_sum) {
     sb_kernel_free(kernel);
 }
 
-TEST(a_bad_key_or_table_is_refused) {
+TEST(a_bad_table_is_refused) {
     sb_kernel *kernel = two_tables();
     sb_bins *narrow, *wide;
-    double sums[2] = {5, 5};
-    const sb_view out = sb_view_vector(sums, SB_F64, 2);
+    size_t indices;
     assert_ok(sb_bins_new(device(), 1, 1, &narrow));
     assert_ok(sb_bins_new(device(), 1, 2, &wide));
 #define RUN(a, b)                                                                                 \
     sb_run(test_queue(), kernel, 1, sb_pointer(&x[0], 1), sb_pointer(&key[0], 1), sb_arg_bins(a), \
-           sb_arg_bins(b))
+           sb_arg_bins(b), sb_result(&indices))
     check_refusal(RUN(wide, wide), SB_ERR_ARGUMENT, "into every, whose width is 2");
     check_refusal(RUN(narrow, NULL), SB_ERR_ARGUMENT, "pairs is NULL");
-    key[0] = INT64_MIN; /* twice this would wrap to 0 */
-    const sb_status status = RUN(narrow, wide);
-    assert_int_equal(status, test_queue() ? SB_OK : SB_ERR_RANGE);
-    assert_int_equal(sb_bins_round(test_queue(), wide, &out), SB_ERR_RANGE);
-    assert_f64(sums[0], 5);
     sb_bins_free(narrow), sb_bins_free(wide);
+    sb_kernel_free(kernel);
+}
+
+TEST(a_launch_that_does_not_wait_reports_a_bad_key_later) {
+    sb_kernel *kernel = kernel_of("bins table", "scatter(table, i % 3, 0.5);", NULL);
+    sb_bins *bins;
+    double sums[2];
+    const sb_view out = sb_view_vector(sums, SB_F64, 2);
+    assert_ok(sb_bins_new(device(), 2, 1, &bins));
+    assert_ok(sb_run(test_queue(), kernel, 1, sb_arg_bins(bins)));
+    const sb_status status = sb_run(test_queue(), kernel, 3, sb_arg_bins(bins));
+    assert_int_equal(status, test_queue() ? SB_OK : SB_ERR_RANGE);
+    check_refusal(once_done(status), SB_ERR_RANGE, "key is out of range");
+    assert_ok(sb_bins_round(test_queue(), bins, &out));
+    assert_f64(sums[0], 1);
+    assert_f64(sums[1], 0.5);
+    sb_bins_free(bins);
     sb_kernel_free(kernel);
 }
 
@@ -118,8 +145,9 @@ TEST(the_example_follows_one_trajectory) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SEEDED(each_bin_is_its_exact_sum),
-        SEEDED(a_bad_key_or_table_is_refused),
+        SEEDED(each_bin_is_its_exact_sum_whatever_keys_are_bad),
+        SEEDED(a_bad_table_is_refused),
+        SEEDED(a_launch_that_does_not_wait_reports_a_bad_key_later),
         SEEDED(the_example_follows_one_trajectory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,6 +21,8 @@ typedef struct {
 typedef struct {
     void *table;
     size_t writer, used;
+    uint64_t count;   /* of bins */
+    bool has_bad_key; /* whose term was left out */
     int64_t bin[PENDING_TERMS + MOST_LANES];
     double x[PENDING_TERMS + MOST_LANES];
 } user_scatter;

@@ -23,7 +23,13 @@ ATOMICS(uint32_t, 32)
 ATOMICS(uint64_t, 64)
 
 typedef user_scatter *open_bins;
-#define OPEN_BINS(word, buffer) (own->scatters + words[(word) + 1])
+#define OPEN_BINS(word, buffer) scatter_for(own->scatters, words[word])
+
+INLINE user_scatter *scatter_for(user_scatter *s, uint64_t table) {
+    while ((uintptr_t)s->table != table)
+        s++;
+    return s;
+}
 
 #include "lang/runtime/arguments.h"
 
@@ -54,6 +60,10 @@ static NOINLINE UNUSED __attribute__((const)) double call_once(int function, boo
 #define f32_CALL(name, function, x, y) (float)call_once(function, true, x, y)
 
 INLINE void f64_scatter(user_scatter *s, int64_t bin, double x) {
+    if (UNLIKELY((uint64_t)bin >= s->count)) {
+        s->has_bad_key = true;
+        return;
+    }
     s->bin[s->used] = bin;
     s->x[s->used++] = x;
     if (UNLIKELY(s->used >= PENDING_TERMS)) services.scatter(s);

@@ -10,6 +10,8 @@
 
 INLINE void vf64_scatter(user_scatter *s, vi64 bin, vf64 x, vtruth m, bool full) {
     const size_t used = s->used;
+    const vtruth good = vu64_less((vu64)bin, vu64_spread(s->count));
+    if (UNLIKELY(vtruth_any(m & ~good))) s->has_bad_key = true, m &= good, full = false;
     if (full) {
         memcpy(s->bin + used, &bin, sizeof bin), memcpy(s->x + used, &x, sizeof x);
     } else {

@@ -79,18 +79,18 @@ INLINE GLOBAL uint64_t *bin_row(bin_table t, uint64_t bin) {
 
 #include "arith/keyed_add.h"
 
-/* Adds the double with these bits to a bin. sb_gpu_bins_lend gives the first two arguments. A bin
- * that is out of range spoils the table. */
-INLINE void keyed_scatter(GLOBAL uint64_t *buffer, uint64_t count, int64_t bin, uint64_t bits) {
+/* Adds the double with these bits to a bin; false if that is out of range. sb_gpu_bins_lend gives
+ * the first two arguments. */
+INLINE bool keyed_scatter(GLOBAL uint64_t *buffer, uint64_t count, int64_t bin, uint64_t bits) {
+    if (UNLIKELY((uint64_t)bin >= count)) return false;
     bin_table t = table_open(buffer, NULL, MAKE(keyed_shape, count, 0, 1, 0));
     cell_term term = cell_term_of_f64(bits, t.scale);
-    if (UNLIKELY((uint64_t)bin >= count)) {
-        atomic_or_32(&t.head->faults, (uint32_t)(FAULT_BAD_KEY | FAULT_LOST_TERMS));
-    } else if (UNLIKELY(term.far)) {
+    if (UNLIKELY(term.far)) {
         bin_add_word(t, (uint64_t)bin, number_of(SB_F64, bits), PASS_ADD);
     } else {
         cell_add(t, (uint64_t)bin, term.value, term.flags);
     }
+    return true;
 }
 
 #endif

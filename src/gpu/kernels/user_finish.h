@@ -53,7 +53,8 @@ TABLE user_heading headings[] = {
 
 KERNEL_OF_ANY_SIZE void run(PARAMETERS(NOTHING, ARRAY_BUFFER, OTHER_BUFFER, OTHER_BUFFER)
                                 GLOBAL user_part *parts,
-                            GLOBAL uint32_t *spills, const user_params p) {
+                            GLOBAL uint32_t *spills, GLOBAL gpu_control *control UNUSED,
+                            const user_params p) {
     const uint64_t *words = p.word;
     const arguments a = ARGUMENTS;
     state s;

@@ -34,10 +34,15 @@ INLINE void change_64(sb_op op, GLOBAL uint64_t *p, uint64_t x) {
 typedef struct {
     GLOBAL uint64_t *buffer;
     uint64_t count;
+    GLOBAL gpu_control *control;
+    uint32_t report;
 } open_bins;
 #define OPEN_BINS(word, number) \
-    { (GLOBAL uint64_t *)buffer##number, words[(word) + 1] }
-#define f64_scatter(bins, bin, x) keyed_scatter((bins).buffer, (bins).count, bin, f64_bits(x))
+    { (GLOBAL uint64_t *)buffer##number, words[(word) + 1], control, (uint32_t)words[word] }
+#define f64_scatter(bins, bin, x)      \
+    report_faults(                     \
+        (bins).control, (bins).report, \
+        keyed_scatter((bins).buffer, (bins).count, bin, f64_bits(x)) ? 0 : FAULT_KEY_LEFT_OUT)
 
 #include "lang/runtime/arguments.h"
 
