@@ -4,7 +4,7 @@
 
 #include "base/user_launch.h"
 #include "cpu/reducer.h"
-#include "cpu/user/module.h"
+#include "cpu/user_sum.h"
 #include "lang/shapes.h"
 
 #include <stdatomic.h>
@@ -12,6 +12,8 @@
 typedef struct {
     void *library;
     const user_module *module;
+    bool checking;
+    size_t room_each;     /* bytes that a thread needs */
     _Atomic float cycles; /* that an index took in the last launch, if the body has loops */
 } sb_user_module;
 
@@ -20,14 +22,19 @@ sb_status sb_cpu_user_build(const sb_kernels *isa, const lang_program *program,
                             const lang_shapes *shapes, bool checking, sb_user_module *built);
 void sb_cpu_user_unload(sb_user_module *built);
 
-/* Sets an outcome for each reduction, and then the first stray index. The words of a table of bins
- * are its sb_cpu_bins and its number of bins. `*faults` gets those that keep no result back. */
+/* Gives a launch's results to the caller. There is an outcome for each reduction, and then the
+ * first stray index; but an exact sum is in `sums`, if that is not NULL, and its outcome is not yet
+ * set. `faults` are those that keep no result back. */
+typedef sb_status sb_user_delivery(const void *context, outcome *outcomes, user_sum *sums,
+                                   uint32_t faults);
+
+/* The words of a table of bins are its sb_cpu_bins and its number of bins. */
 sb_status sb_cpu_user_run(sb_user_module *built, const lang_program *program,
                           const lang_shapes *shapes, const sb_user_launch *launch,
-                          outcome *outcomes, uint32_t *faults);
+                          sb_user_delivery *deliver, const void *context);
 
-/* For user_services. */
-void sb_cpu_user_drain(user_sum *sum);
+/* For sb_user_module, and for user_services. */
+size_t sb_cpu_user_room(const lang_program *program);
 void sb_cpu_user_scatter(user_scatter *pending);
 
 #endif

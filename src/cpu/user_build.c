@@ -29,22 +29,28 @@ static const target targets[] = {
     {"scalar", "SCALAR", 8, {NULL}},
 };
 
-/* In lanes, each element of a local array is a vector on a thread's stack. */
-enum { MOST_ELEMENTS_IN_LANES = 1024 };
+/* In lanes, each element of a local array, and each register that pieces share, is a vector on a
+ * thread's stack. */
+enum { MOST_ELEMENTS_IN_LANES = 1024, MOST_SHARED_IN_LANES = 4096 };
 
-static bool suits_lanes(const lang_program *program, const lang_shapes *shapes) {
-    return shapes->settled && program->local_elements <= MOST_ELEMENTS_IN_LANES;
+static bool suits_lanes(const lang_program *program, const lang_shapes *shapes,
+                        const lang_pieces *pieces) {
+    return shapes->settled && program->local_elements <= MOST_ELEMENTS_IN_LANES &&
+           pieces->shared <= MOST_SHARED_IN_LANES;
 }
 
-/* One vector at a time, a function or a short loop mostly waits for its own results. Several ways
- * overlap those waits, but multiply the code and the stack. */
-enum { WAYS = 4, MOST_STEPS_IN_WAYS = 1000 };
+/* One vector at a time, a function or a short loop mostly waits for its own results, and a tiny
+ * body for its loop. Several ways overlap those waits, but multiply the code and the stack. */
+enum { WAYS = 4, MOST_STEPS_IN_WAYS = 1000, TINY_COST = 20 };
 
-static int ways_for(const lang_program *program, const lang_shapes *shapes) {
-    if (program->steps.n > MOST_STEPS_IN_WAYS ||
+static int ways_for(const lang_program *program, const lang_shapes *shapes,
+                    const lang_pieces *pieces) {
+    if (pieces->cut || program->steps.n > MOST_STEPS_IN_WAYS ||
         program->local_elements * (WAYS + 1) > MOST_ELEMENTS_IN_LANES)
         return 1;
-    if (shapes->has_loops && program->steps.n <= MOST_STEPS_IN_WAYS / 4) return WAYS;
+    if ((shapes->has_loops || shapes->cost <= TINY_COST) &&
+        program->steps.n <= MOST_STEPS_IN_WAYS / 4)
+        return WAYS;
     for (int k = 0; k < program->steps.n; k++) {
         const lang_step *step = &program->steps.at[k];
         if (step->action == DO_FUNCTION && shapes->shape[step->to].varies) return WAYS;
@@ -54,25 +60,26 @@ static int ways_for(const lang_program *program, const lang_shapes *shapes) {
 
 /* Whether the vectors are wide is known only once they have been printed. */
 static char *source_for(const target *t, const lang_program *program, const lang_shapes *shapes,
-                        bool checking) {
-    const bool in_lanes = t->vector_bytes > 8 && !checking && suits_lanes(program, shapes);
-    const int ways = ways_for(program, shapes);
-    sb_draft draft, lanes;
-    if (!sb_source_start(&lanes)) return NULL;
-    const bool wide = in_lanes && sb_lang_print_many(lanes.out, program, shapes, ways);
-    char *many = sb_source_close(&lanes);
-    if (!many || !sb_source_start(&draft)) {
-        free(many);
+                        const lang_pieces *pieces, bool checking) {
+    const bool in_lanes = t->vector_bytes > 8 && !checking && suits_lanes(program, shapes, pieces);
+    const int ways = ways_for(program, shapes, pieces);
+    sb_draft draft;
+    if (!sb_source_start(&draft)) return NULL;
+    const bool wide = in_lanes && sb_lang_print_many(draft.out, program, shapes, pieces, ways);
+    if (!in_lanes) sb_lang_print_one(draft.out, program, pieces, checking);
+    char *functions = sb_source_close(&draft);
+    if (!functions || !sb_source_start(&draft)) {
+        free(functions);
         return NULL;
     }
     fprintf(draft.out,
-            "#define SB_ISA_%s\n#define VECTOR_BYTES %d\n#define WIDE %d\n#define WAYS %d\n",
-            t->macro, t->vector_bytes, wide, ways);
+            "#define SB_ISA_%s\n#define VECTOR_BYTES %d\n#define WIDE %d\n#define WAYS %d\n#define "
+            "IN_PIECES %d\n",
+            t->macro, t->vector_bytes, wide, ways, pieces->cut != NULL);
     sb_lang_print_lists(draft.out, program, checking);
-    fprintf(draft.out, "#include \"cpu/user/%s.h\"\n", in_lanes ? "start_lanes" : "start");
-    sb_lang_print_one(draft.out, program, checking);
-    fprintf(draft.out, "%s#include \"cpu/user/finish.h\"\n", many);
-    free(many);
+    fprintf(draft.out, "#include \"cpu/user/%s.h\"\n%s#include \"cpu/user/finish.h\"\n",
+            in_lanes ? "start_lanes" : "start", functions);
+    free(functions);
     return sb_source_finish(&draft);
 }
 
@@ -85,8 +92,7 @@ static sb_status start_module(const sb_kernels *isa, sb_user_module *built) {
     }
     user_services *services = built->module->services;
     services->scatter = sb_cpu_user_scatter;
-    services->drain = sb_cpu_user_drain;
-    services->add_product = sb_acc_add_product;
+    services->drain = sb_user_sum_drain;
     for (int f = 0; f < SB_FUNCTION_COUNT; f++) {
         services->loop[f][false] = isa->functions[f]->f64;
         services->loop[f][true] = isa->functions[f]->f32;
@@ -106,11 +112,16 @@ sb_status sb_cpu_user_build(const sb_kernels *isa, const lang_program *program,
     const target *t = targets;
     while (strcmp(t->name, isa->name) != 0)
         t++;
-    char *source = source_for(t, program, shapes, checking);
+    lang_pieces pieces;
+    char *source =
+        sb_lang_pieces(program, &pieces) ? source_for(t, program, shapes, &pieces, checking) : NULL;
+    sb_lang_free_pieces(&pieces);
     if (!source) return FAIL(SB_ERR_MEMORY, "no memory for a kernel's source");
     sb_status status = sb_system_build(source, t->flags, &built->library);
     free(source);
     TRY(status);
+    built->checking = checking;
+    built->room_each = sb_cpu_user_room(program);
     atomic_init(&built->cycles, 0);
     status = start_module(isa, built);
     if (status != SB_OK) sb_cpu_user_unload(built);

@@ -10,15 +10,11 @@
 #include <stdlib.h>
 
 enum {
-    BYTES_A_CYCLE = 4,   /* to put a body's cost in the terms of sb_thread_grain */
-    TURNS = 32,          /* a guess at how often a loop goes round */
-    PIECES_A_THREAD = 16 /* of a body with loops, whose indices may differ in length */
+    BYTES_A_CYCLE = 4,    /* to put a body's cost in the terms of sb_thread_grain */
+    FEW_BYTES = 36 << 10, /* of room, which the stack gives */
+    TURNS = 32,           /* a guess at how often a loop goes round */
+    PIECES_A_THREAD = 16  /* of a body with loops, whose indices may differ in length */
 };
-
-void sb_cpu_user_drain(user_sum *sum) {
-    cpu_kernels()->exact_add[SB_F64](sum->acc, sum->pending, NULL, sum->used, false);
-    sum->used = 0;
-}
 
 void sb_cpu_user_scatter(user_scatter *s) {
     sb_cpu_bins_write(s->table, s->writer, s->bin, s->x, s->used);
@@ -26,51 +22,55 @@ void sb_cpu_user_scatter(user_scatter *s) {
 }
 
 typedef struct {
-    const user_module *module;
+    sb_cpu_bins *bins;
+    uint64_t count;
+} table;
+
+typedef struct {
+    sb_user_module *built;
     const lang_program *program;
+    const lang_shapes *shapes;
     const sb_user_launch *launch;
-    size_t piece; /* indices */
+    char *room; /* each thread has its sums, their lists, its scatters and its outcomes here */
+    size_t threads, piece; /* indices */
     bool is_dynamic;
     atomic_size_t next_piece;
-    struct table {
-        sb_cpu_bins *bins;
-        uint64_t count;
-    } * tables;
+    table *tables;
     atomic_uint faults;
-    /* Each thread has its sums and scatters here; all but the first have their outcomes too. */
-    char *room;
-    size_t room_each;
-    outcome *first_outcomes;
 } team;
 
-static user_thread thread_of(const team *t, size_t member) {
-    user_sum *sums = (user_sum *)(t->room + member * t->room_each);
-    user_scatter *scatters = (user_scatter *)(sums + t->program->sums);
-    return (user_thread){member ? (outcome *)(scatters + t->program->tables) : t->first_outcomes,
-                         sums, scatters};
+size_t sb_cpu_user_room(const lang_program *program) {
+    size_t bytes = (size_t)program->sums * (sizeof(user_sum) + FIRST_LIST * sizeof(double)) +
+                   (size_t)program->tables * sizeof(user_scatter) +
+                   ((size_t)program->reductions + 1) * sizeof(outcome);
+    for (int k = 0; k < program->parameters.n; k++)
+        bytes += program->bindings.at[k].has_products * (FIRST_LIST * sizeof(double));
+    return (bytes + 127) / 128 * 128;
 }
 
-static void start_outcomes(const lang_program *program, outcome *outcomes, user_sum *sums) {
-    for (int k = 0; k < program->parameters.n; k++) {
+INLINE user_thread thread_in(char *room, size_t room_each, const lang_program *program) {
+    outcome *outcomes = (outcome *)(room + room_each) - (program->reductions + 1);
+    return (user_thread){outcomes, (user_sum *)room, (user_scatter *)outcomes - program->tables};
+}
+
+INLINE user_thread thread_of(const team *t, size_t member) {
+    return thread_in(t->room + member * t->built->room_each, t->built->room_each, t->program);
+}
+
+INLINE void start_outcomes(const lang_program *program, const user_thread *own) {
+    double *lists = (double *)(own->sums + program->sums);
+    for (int k = 0; program->reductions && k < program->parameters.n; k++) {
         const sb_parameter *v = &program->parameters.at[k];
         if (v->role != SB_REDUCTION_ROLE) continue;
-        outcome *o = outcomes++;
+        const lang_binding *b = &program->bindings.at[k];
+        outcome *o = &own->outcomes[b->slot];
         const outcome_kind kind = outcome_kind_of(v->op, v->type);
         if (kind == BY_FOLDING) o->total = fold_identity(v->op, v->type);
         if (kind == BY_LIMBS) limbs_init(&o->product.head, o->product.limb, SB_PRODUCT_LIMBS);
-        if (kind != BY_DIGITS) continue;
-        digits_clear(&o->acc);
-        sums->acc = &o->acc;
-        sums->terms = sums->not_minus_zero = sums->used = 0;
-        sums++;
+        if (kind == BY_DIGITS)
+            lists = user_sum_start(&own->sums[b->sum], &o->acc, lists, b->has_products);
     }
-    outcomes->first_stray = (stray){0};
-}
-
-static void finish_sum(user_sum *sum) {
-    sb_cpu_user_drain(sum);
-    sum->acc->count = sum->terms;
-    sum->acc->minus_zeros = sum->not_minus_zero ? 0 : sum->terms;
+    own->outcomes[program->reductions].first_stray = (stray){0};
 }
 
 static void merge_outcomes(const lang_program *program, outcome *into, const outcome *from) {
@@ -92,7 +92,7 @@ static void work(void *context, size_t from, size_t to) {
     const sb_user_launch *launch = t->launch;
     for (size_t member = from; member < to; member++) {
         const user_thread own = thread_of(t, member);
-        start_outcomes(t->program, own.outcomes, own.sums);
+        start_outcomes(t->program, &own);
         for (int k = 0; k < t->program->tables; k++) {
             user_scatter *s = &own.scatters[k];
             s->table = t->tables[k].bins, s->count = t->tables[k].count, s->writer = member;
@@ -101,11 +101,11 @@ static void work(void *context, size_t from, size_t to) {
         for (size_t at = member * t->piece; at < launch->n;
              at = t->is_dynamic ? t->next_piece++ * t->piece : launch->n) {
             int64_t first = launch->first + (int64_t)at;
-            t->module->run(launch->word, &own, first,
-                           first + (int64_t)min_size(t->piece, launch->n - at));
+            t->built->module->run(launch->word, &own, first,
+                                  first + (int64_t)min_size(t->piece, launch->n - at));
         }
         for (int k = 0; k < t->program->sums; k++)
-            finish_sum(&own.sums[k]);
+            sb_user_sum_complete(&own.sums[k]), user_sum_end(&own.sums[k]);
         for (int k = 0; k < t->program->tables; k++) {
             sb_cpu_user_scatter(&own.scatters[k]);
             if (own.scatters[k].has_bad_key) t->faults |= FAULT_KEY_LEFT_OUT;
@@ -114,10 +114,13 @@ static void work(void *context, size_t from, size_t to) {
 }
 
 /* A body with loops is taken to be long until it has been timed. */
-static size_t threads_to_use(const sb_user_module *built, const lang_shapes *shapes, size_t n) {
-    double cycles = !shapes->has_loops ? shapes->cost : built->cycles > 0 ? built->cycles : 1e9;
-    double bytes = cycles * BYTES_A_CYCLE * (double)n;
-    return max_size(1, min_size(n, threads_for(bytes < 0x1p62 ? (size_t)bytes : SIZE_MAX)));
+INLINE size_t threads_to_use(const sb_user_module *built, const lang_shapes *shapes, size_t n) {
+    const size_t cycles = !shapes->has_loops  ? (size_t)shapes->cost
+                          : built->cycles > 0 ? (size_t)built->cycles + 1
+                                              : 1 << 30;
+    size_t bytes;
+    if (__builtin_mul_overflow(cycles * BYTES_A_CYCLE, n, &bytes)) bytes = SIZE_MAX;
+    return max_size(1, min_size(n, threads_for(bytes)));
 }
 
 /* Pieces are whole vectors, unless there are too few indices for that. */
@@ -129,25 +132,26 @@ static size_t piece_for(size_t n, size_t threads, bool is_dynamic) {
     return (each + unit - 1) / unit * unit;
 }
 
-static void run_team(sb_user_module *built, const lang_shapes *shapes, team *t, size_t threads) {
-    const size_t n = t->launch->n;
-    t->is_dynamic = shapes->has_loops && threads > 1;
+static void run_team(team *t) {
+    const size_t n = t->launch->n, threads = t->threads;
+    const bool has_loops = t->shapes->has_loops;
+    t->is_dynamic = has_loops && threads > 1;
     t->piece = piece_for(n, threads, t->is_dynamic);
     atomic_init(&t->next_piece, threads);
-    const int64_t start = shapes->has_loops ? nanoseconds_now() : 0;
+    const int64_t start = has_loops ? nanoseconds_now() : 0;
     threads > 1 ? sb_parallel_for(threads, threads, work, t) : work(t, 0, 1);
     /* In cycles of 3 GHz, for each of the 32 indices that are run together. */
-    if (shapes->has_loops && n > 0)
-        built->cycles =
+    if (has_loops && n > 0)
+        t->built->cycles =
             (float)((double)(nanoseconds_now() - start) * 96 * (double)threads / (double)n);
-    for (size_t member = 1; member < threads; member++)
-        merge_outcomes(t->program, t->first_outcomes, thread_of(t, member).outcomes);
+    for (size_t member = 1; member < threads && (t->program->reductions || t->built->checking);
+         member++)
+        merge_outcomes(t->program, thread_of(t, 0).outcomes, thread_of(t, member).outcomes);
 }
 
-static sb_status run_with_tables(sb_user_module *built, const lang_shapes *shapes, team *t,
-                                 size_t threads) {
+static sb_status run_with_tables(team *t) {
     const lang_program *program = t->program;
-    struct table tables[MOST_INPUTS];
+    table tables[MOST_INPUTS];
     sb_status status = SB_OK;
     int begun = 0;
     for (int k = 0; begun < program->tables && status == SB_OK; k++) {
@@ -155,12 +159,12 @@ static sb_status run_with_tables(sb_user_module *built, const lang_shapes *shape
         const lang_binding *b = &program->bindings.at[k];
         memcpy(&tables[begun], &t->launch->word[b->slot], sizeof *tables);
         status =
-            sb_cpu_bins_begin(tables[begun].bins, threads,
-                              t->launch->n * (size_t)b->width * (shapes->has_loops ? TURNS : 1));
+            sb_cpu_bins_begin(tables[begun].bins, t->threads,
+                              t->launch->n * (size_t)b->width * (t->shapes->has_loops ? TURNS : 1));
         begun += status == SB_OK;
     }
     t->tables = tables;
-    if (status == SB_OK) run_team(built, shapes, t, threads);
+    if (status == SB_OK) run_team(t);
     t->tables = NULL;
     while (begun > 0) {
         const sb_status ended = sb_cpu_bins_end(tables[--begun].bins);
@@ -169,31 +173,43 @@ static sb_status run_with_tables(sb_user_module *built, const lang_shapes *shape
     return status;
 }
 
-static NOINLINE sb_status run(sb_user_module *built, const lang_shapes *shapes, team *t) {
-    const lang_program *program = t->program;
-    const size_t threads = threads_to_use(built, shapes, t->launch->n);
-    user_sum few[3];
-    size_t bytes = (size_t)program->sums * sizeof(user_sum) +
-                   (size_t)program->tables * sizeof(user_scatter) +
-                   (threads > 1 ? ((size_t)program->reductions + 1) * sizeof(outcome) : 0);
-    t->room_each = (bytes + 127) / 128 * 128;
-    bytes = threads * t->room_each;
-    t->room = bytes <= sizeof few ? (char *)few : aligned_alloc(128, bytes);
+static NOINLINE sb_status run_in_team(team *t, char *few, sb_user_delivery *deliver,
+                                      const void *context) {
+    const size_t bytes = t->threads * t->built->room_each;
+    t->room = bytes <= FEW_BYTES ? few : aligned_alloc(128, bytes);
     if (!t->room) return OUT_OF_MEMORY(bytes);
-    const sb_status status = run_with_tables(built, shapes, t, threads);
-    if (t->room != (char *)few) free(t->room);
-    t->room = NULL;
+    sb_status status = run_with_tables(t);
+    if (status == SB_OK) status = deliver(context, thread_of(t, 0).outcomes, NULL, t->faults);
+    if (t->room != few) free(t->room);
+    return status;
+}
+
+/* A launch that may be short goes this way, which leaves its sums without an accumulator. */
+INLINE sb_status run_alone(const sb_user_module *built, const lang_program *program,
+                           const sb_user_launch *launch, char *room, sb_user_delivery *deliver,
+                           const void *context) {
+    const user_thread own = thread_in(room, built->room_each, program);
+    start_outcomes(program, &own);
+    built->module->run(launch->word, &own, launch->first, launch->first + (int64_t)launch->n);
+    if (!program->reductions && !built->checking) return SB_OK;
+    const sb_status status = deliver(context, own.outcomes, own.sums, 0);
+    for (int k = 0; k < program->sums; k++)
+        user_sum_end(&own.sums[k]);
     return status;
 }
 
 sb_status sb_cpu_user_run(sb_user_module *built, const lang_program *program,
                           const lang_shapes *shapes, const sb_user_launch *launch,
-                          outcome *outcomes, uint32_t *faults) {
-    team t = {
-        .module = built->module, .program = program, .launch = launch, .first_outcomes = outcomes};
-    float_env saved = float_env_enter();
-    sb_status status = run(built, shapes, &t);
+                          sb_user_delivery *deliver, const void *context) {
+    _Alignas(128) char few[FEW_BYTES];
+    const float_env saved = float_env_enter();
+    const size_t threads = threads_to_use(built, shapes, launch->n);
+    const bool is_alone =
+        threads == 1 && !shapes->has_loops && !program->tables && built->room_each <= FEW_BYTES;
+    const sb_status status =
+        is_alone ? run_alone(built, program, launch, few, deliver, context)
+                 : run_in_team(&(team){built, program, shapes, launch, .threads = threads}, few,
+                               deliver, context);
     float_env_leave(saved);
-    *faults = t.faults;
     return status;
 }

@@ -60,7 +60,7 @@ char *sb_gpu_user_source(const sb_device *device, const lang_program *program,
     fputs("#include \"gpu/kernels/user_start.h\"\n", draft.out);
     if (program->tables) fputs("#include \"gpu/kernels/keyed.h\"\n", draft.out);
     print_functions(draft.out, program);
-    sb_lang_print_one(draft.out, program, checking);
+    sb_lang_print_one(draft.out, program, NULL, checking);
     fputs("#include \"gpu/kernels/user_finish.h\"\n", draft.out);
     return sb_source_finish(&draft);
 }

@@ -4,10 +4,15 @@
  *
  * The includer defines VECTOR_BYTES, WIDE and one SB_ISA_ macro. S names a scalar type.
  *
+ *   vtruth                               a mask, on which &, | and ~ work
  *   spmd_lanes_of(m)                     a bit for each lane of a mask
- *   spmd_any_bit(x)                      whether any bit of a vu64 is set
+ *   spmd_first_lanes(n)                  the mask of lanes 0 to n - 1
+ *   spmd_compare(S, relation, a, b)      LESS, AT_MOST or EQUAL
+ *   spmd_lesser(S, a, b)                 a < b ? a : b, of floats
+ *   spmd_least_words, _greatest_words    of two vu64, as unsigned halves
  *   spmd_fma, _sqrt, _floor, _ceil, _trunc, _rint
- *   spmd_select(m, a, b)                 a where the lane of m, which is as wide, is all ones
+ *   spmd_select(S, m, a, b)              a in the lanes of m, and b in the others
+ *   spmd_shuffle(a, b, from)          lane k is lane from[k], a constant, of a and then b
  *   spmd_replace_nan(S, U, x, nan)
  *   spmd_multiply_halves(a, b)           the products of the low halves of 64-bit lanes
  *   spmd_load                            WIDTH elements, each widened to its lane
@@ -42,9 +47,39 @@ VECTOR_OF(f32);
 VECTOR_OF(i64);
 VECTOR_OF(u64);
 VECTOR_OF(f64);
+#endif
+
+#define ALL_LANES ((1U << WIDTH) - 1)
+
+#ifndef SB_ISA_AVX512
+/* A mask is a vector, of the widest lanes that there are. */
+#if WIDE
 typedef vi64 vtruth;
+#define TRUTH_OF(S, c) \
+    __builtin_choose_expr(sizeof(S) == 8, c, vi32_to_vi64(__builtin_convertvector(c, vi32)))
+#define MASK_FOR(S, m) __builtin_choose_expr(sizeof(S) == 8, m, vi64_to_vi32(m))
 #else
 typedef vi32 vtruth;
+#define TRUTH_OF(S, c) (c)
+#define MASK_FOR(S, m) (m)
+#endif
+#define SIGN_LESS <
+#define SIGN_AT_MOST <=
+#define SIGN_EQUAL ==
+#define spmd_compare(S, relation, a, b) ((vtruth)TRUTH_OF(S, (a)SIGN_##relation(b)))
+#define spmd_first_lanes(n) ((vtruth)((vtruth){LANE_COUNTING} < (vtruth){EVERY_LANE(n)}))
+#endif
+
+#ifdef __clang__
+#define spmd_shuffle(a, b, from)                                                          \
+    ({                                                                                    \
+        __typeof__(a) picked_;                                                            \
+        UNROLLED (int k_ = 0; k_ < WIDTH; k_++)                                           \
+            picked_[k_] = (from)[k_] < WIDTH ? (a)[(from)[k_]] : (b)[(from)[k_] % WIDTH]; \
+        picked_;                                                                          \
+    })
+#else
+#define spmd_shuffle(a, b, from) __builtin_shuffle(a, b, from)
 #endif
 
 #ifdef SB_ISA_NEON

@@ -28,9 +28,14 @@
                    "w"(y))
 #define spmd_multiply_halves(a, b) (((a)&UINT32_MAX) * ((b)&UINT32_MAX))
 
-#define spmd_select(m, a, b) \
-    ((__typeof__(a))(((__typeof__(m))(a) & (m)) | ((__typeof__(m))(b) & ~(m))))
-#define spmd_replace_nan(S, U, x, nan) spmd_select((U)((x) == (x)), x, nan)
+#define OF_WORDS(text, a, b) INSTRUCTION_OF(a, text " %0.4s, %1.4s, %2.4s", "w"(a), "w"(b))
+#define spmd_least_words(a, b) OF_WORDS("umin", a, b)
+#define spmd_greatest_words(a, b) OF_WORDS("umax", a, b)
+
+#define BLEND(m, a, b) ((__typeof__(a))(((__typeof__(m))(a) & (m)) | ((__typeof__(m))(b) & ~(m))))
+#define spmd_select(S, m, a, b) BLEND(MASK_FOR(S, m), a, b)
+#define spmd_lesser(S, a, b) BLEND((a) < (b), a, b)
+#define spmd_replace_nan(S, U, x, nan) BLEND((U)((x) == (x)), x, nan)
 
 #define CONVERSION(from, to, text) PLAIN_CONVERSION(from, to)
 #define NARROWING PLAIN_CONVERSION
@@ -48,8 +53,6 @@ INLINE unsigned spmd_lanes_of(vtruth m) {
         lanes |= (unsigned)m[k];
     return lanes;
 }
-
-#define spmd_any_bit(x) (spmd_lanes_of((x) != 0) != 0)
 
 #define SPMD_MASKS(E) false
 #define SPMD_QUICK_MASKS false

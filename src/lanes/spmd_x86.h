@@ -13,6 +13,7 @@
         result_;                                     \
     })
 #define UNARY(text, x) INSTRUCTION_OF(__typeof__(x), text "%1, %0", "v"(x))
+#define OF_TWO(text, a, b) INSTRUCTION_OF(__typeof__(a), text "%2, %1, %0", "v"(a), "v"(b))
 
 #define spmd_sqrt(S, x) UNARY("vsqrt" REALS(S), x)
 #define spmd_rint(S, x) UNARY(ROUNDING REALS(S) "$8, ", x)
@@ -21,7 +22,10 @@
 #define spmd_trunc(S, x) UNARY(ROUNDING REALS(S) "$11, ", x)
 #define spmd_fma(S, x, y, z) \
     INSTRUCTION_OF(__typeof__(x), "vfmadd231" REALS(S) "%3, %2, %0", "0"(z), "v"(x), "v"(y))
-#define spmd_multiply_halves(a, b) INSTRUCTION_OF(vu64, "vpmuludq %2, %1, %0", "v"(a), "v"(b))
+#define spmd_lesser(S, a, b) OF_TWO("vmin" REALS(S), a, b)
+#define spmd_multiply_halves(a, b) OF_TWO("vpmuludq ", a, b)
+#define spmd_least_words(a, b) OF_TWO("vpminud ", a, b)
+#define spmd_greatest_words(a, b) OF_TWO("vpmaxud ", a, b)
 
 #define CONVERSION(from, to, text)                            \
     INLINE v##to v##from##_to_v##to(v##from x) {              \
@@ -38,31 +42,41 @@
 #define SPMD_MASKS(E) true
 #define SPMD_QUICK_MASKS true
 
-#define spmd_select(m, a, b)                                                                       \
-    INSTRUCTION_OF(__typeof__(a), "vpternlogd $0xca, %3, %2, %0", "0"((__typeof__(a))(m)), "v"(a), \
-                   "v"(b))
+#if WIDE
+typedef uint8_t vtruth;
+#else
+typedef uint16_t vtruth;
+#endif
+#define spmd_lanes_of(m) ((vtruth)(m))
+#define spmd_first_lanes(n) ((vtruth)((1U << (n)) - 1))
+
+#define COMPARING_i32 "vpcmpd "
+#define COMPARING_u32 "vpcmpud "
+#define COMPARING_i64 "vpcmpq "
+#define COMPARING_u64 "vpcmpuq "
+#define COMPARING_f32 "vcmpps "
+#define COMPARING_f64 "vcmppd "
+#define PREDICATE_EQUAL "$0, "
+#define PREDICATE_LESS "$1, "
+#define PREDICATE_AT_MOST "$2, "
+#define spmd_compare(S, relation, a, b)                               \
+    ({                                                                \
+        vtruth holds_;                                                \
+        __asm__(JOIN(COMPARING_, S) PREDICATE_##relation "%2, %1, %0" \
+                : "=k"(holds_)                                        \
+                : "v"(a), "v"(b));                                    \
+        holds_;                                                       \
+    })
+
+#define BLEND(text, m, a, b) \
+    INSTRUCTION_OF(__typeof__(a), text " %2, %3, %0%{%1%}", "Yk"(m), "v"(a), "v"(b))
+#define spmd_select(S, m, a, b) \
+    __builtin_choose_expr(sizeof(S) == 8, BLEND("vpblendmq", m, a, b), BLEND("vpblendmd", m, a, b))
 /* Of eight classes of number, the two of NaN keep the destination, and the others take the source.
  */
 #define spmd_replace_nan(S, U, x, nan)                                                     \
     INSTRUCTION_OF(__typeof__(x), "vfixupimm" REALS(S) "$0, %3, %2, %0", "0"(nan), "v"(x), \
                    "v"((U){EVERY_LANE(0x11111100)}))
-
-INLINE uint16_t spmd_lanes_of(vtruth m) {
-    uint16_t lanes;
-#if WIDE
-    __asm__("vpmovq2m %1, %0" : "=k"(lanes) : "v"(m));
-#else
-    __asm__("vpmovd2m %1, %0" : "=k"(lanes) : "v"(m));
-#endif
-    return lanes;
-}
-
-#define spmd_any_bit(x)                                         \
-    ({                                                          \
-        uint8_t lanes_;                                         \
-        __asm__("vptestmq %1, %1, %0" : "=k"(lanes_) : "v"(x)); \
-        lanes_ != 0;                                            \
-    })
 
 #define MOVING_32 "vmovdqu32 "
 #define MOVING_64 "vmovdqu64 "
@@ -80,9 +94,10 @@ INLINE uint16_t spmd_lanes_of(vtruth m) {
 #define SPMD_MASKS(E) (sizeof(E) >= 4)
 #define SPMD_QUICK_MASKS false
 
-#define spmd_select(m, a, b) \
+#define BLEND(m, a, b) \
     INSTRUCTION_OF(__typeof__(a), "vblendvps %1, %2, %3, %0", "x"(m), "x"(a), "x"(b))
-#define spmd_replace_nan(S, U, x, nan) spmd_select((x) == (x), x, nan)
+#define spmd_select(S, m, a, b) BLEND(MASK_FOR(S, m), a, b)
+#define spmd_replace_nan(S, U, x, nan) BLEND((x) == (x), x, nan)
 
 INLINE unsigned spmd_lanes_of(vtruth m) {
     unsigned lanes;
@@ -94,15 +109,8 @@ INLINE unsigned spmd_lanes_of(vtruth m) {
     return lanes;
 }
 
-#define spmd_any_bit(x) (spmd_lanes_of((x) == 0) != (1U << WIDTH) - 1)
-
 #define MOVING_32 "vmovdqu "
 #define MOVING_64 "vmovdqu "
-#if WIDE
-#define MASK_FOR(E, m) __builtin_choose_expr(sizeof(E) == 8, m, vi64_to_vi32(m))
-#else
-#define MASK_FOR(E, m) (m)
-#endif
 #define spmd_load_some(E, V, p, m) \
     INSTRUCTION_OF(V, "vpmaskmovd %1, %2, %0", "m"(ELEMENTS_AT(E, p)), "x"(MASK_FOR(E, m)))
 #define spmd_store_some(E, p, x, m) \

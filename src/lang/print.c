@@ -1,87 +1,5 @@
-/* Prints the functions, and the steps that steer.
- *
- * Where lanes part ways, `m` has those that are running. The others wait in the `idle` mask of a
- * divergent scope, and join in again at its end. If none is left running, the rest of the scope is
- * skipped. */
-#include "arith/outcome.h"
+/* Prints the lists, the tables and the functions of a program. */
 #include "lang/printer.h"
-
-/* Below this, doing an arm of an `if` for no lanes costs less than asking whether there are any. */
-enum { WORTH_SKIPPING = 16 };
-
-static lang_flow flow_at(const printer *p, int k) {
-    return p->shapes ? p->shapes->flow[k] : (lang_flow){.inner = -1};
-}
-
-static void print_any(printer *p) {
-    EACH_WAY_OF (p)
-        sb_print(p, p->way ? " | m%w" : "vtruth_any(m%w");
-    sb_print(p, ")");
-}
-
-static void print_arm(printer *p, int k) {
-    if (flow_at(p, k).cost >= WORTH_SKIPPING) sb_print(p, "if ("), print_any(p), sb_print(p, ") ");
-    sb_print(p, "{\n");
-}
-
-static void print_open(printer *p, int k, const lang_step *step) {
-    const bool divergent = flow_at(p, k).divergent;
-    if (step->action == DO_LOOP) {
-        sb_print(p, "for (;;) {\n");
-    } else if (step->action == DO_BLOCK) {
-        EACH_WAY_OF (p)
-            sb_print(p, divergent ? "vtruth outer%d%w = m%w, idle%d%w = {0}; " : "", k, k);
-        sb_print(p, "{\n");
-    } else if (!divergent) {
-        sb_print(p, step->action == DO_IF ? "if (%r) {\n" : "} else {\n", step->a);
-    } else if (step->action == DO_IF) {
-        EACH_WAY_OF (p)
-            sb_print(p, "vtruth outer%d%w = m%w, idle%d%w = m%w & ~%r; m%w &= %r; ", k, k, step->a,
-                     step->a);
-        print_arm(p, k);
-    } else {
-        const int first = step->what;
-        sb_print(p, "} end%d:; ", first);
-        EACH_WAY_OF (p)
-            sb_print(p, "vtruth outer%d%w = outer%d%w, idle%d%w = m%w; m%w = idle%d%w; ", k, first,
-                     k, first);
-        print_arm(p, k);
-    }
-}
-
-static void print_end(printer *p, int k, int scope) {
-    const lang_step *opening = &p->program->steps.at[scope];
-    const lang_flow flow = flow_at(p, scope);
-    sb_print(p, flow.divergent || opening->action == DO_BLOCK ? "} end%d:;\n" : "}\n", scope);
-    if (!flow.divergent) return;
-    const bool escaped =
-        flow.is_escaped || (opening->action == DO_ELSE && flow_at(p, opening->what).is_escaped);
-    EACH_WAY_OF (p)
-        sb_print(p, escaped ? "m%w |= idle%d%w;\n" : "m%w = outer%d%w;\n", scope);
-    if (escaped)
-        sb_print(p, "if (!"), print_any(p), sb_print(p, ") goto end%d;\n", flow_at(p, k).inner);
-}
-
-static void print_steps(printer *p) {
-    for (int k = 0; k < p->program->steps.n; k++) {
-        const lang_step *step = &p->program->steps.at[k];
-        p->view = AS_SCALAR;
-        if (opens_scope(step->action)) {
-            print_open(p, k, step);
-        } else if (step->action == DO_END) {
-            print_end(p, k, step->what);
-        } else if (step->action != DO_EXIT) {
-            sb_print_step(p, k);
-        } else if (flow_at(p, k).divergent) {
-            EACH_WAY_OF (p)
-                sb_print(p, "idle%d%w |= m%w; m%w ^= m%w; ", step->what);
-            sb_print(p, "goto end%d;\n", flow_at(p, k).inner);
-        } else {
-            sb_print(p, "goto end%d;\n", step->what);
-        }
-    }
-    sb_print(p, "}\n");
-}
 
 static void print_table(printer *p, int which) {
     const lang_memory *table = &p->program->memories.at[which];
@@ -91,13 +9,31 @@ static void print_table(printer *p, int which) {
     sb_print(p, "};\n");
 }
 
-void sb_lang_print_one(FILE *out, const lang_program *program, bool checking) {
-    printer p = {.out = out, .program = program, .checking = checking, .ways = 1};
-    for (int k = 0; k < program->memories.n; k++) {
-        if (program->memories.at[k].kind == IN_TABLE) print_table(&p, k);
+static void print_tables(printer *p) {
+    for (int k = 0; k < p->program->memories.n; k++) {
+        if (p->program->memories.at[k].kind == IN_TABLE) print_table(p, k);
     }
-    sb_print(&p, "INLINE void one_index(const arguments *a, state *s, const int64_t i) {\n");
-    print_steps(&p);
+}
+
+/* `start` is its head, and whatever comes before the steps. */
+static void print_function(printer *p, const lang_pieces *pieces, const char *start) {
+    p->pieces = pieces && pieces->cut ? pieces : NULL;
+    if (p->pieces) sb_print_pieces(p);
+    sb_print(p, start);
+    EACH_WAY_OF (p)
+        sb_print(p, p->shapes && !p->is_partial ? "vtruth m%w = vtruth_spread(true);\n" : "");
+    if (p->pieces) sb_print(p, "frame whole, *const f = &whole;\n");
+    if (p->pieces && p->checking) sb_print(p, "f->has_strayed = false;\n");
+    sb_print_steps(p, 0, p->program->steps.n);
+    sb_print(p, "}\n");
+}
+
+void sb_lang_print_one(FILE *out, const lang_program *program, const lang_pieces *pieces,
+                       bool checking) {
+    printer p = {.out = out, .program = program, .checking = checking, .ways = 1};
+    print_tables(&p);
+    print_function(&p, pieces,
+                   "INLINE void one_index(const arguments *a, state *s, const int64_t i) {\n");
 }
 
 /* Each fact is monotonic in i, so one that is the same at two indices is the same between them. */
@@ -114,31 +50,51 @@ static int print_facts(printer *p, const lang_step *step, int count) {
 }
 
 static void print_assumptions(printer *p) {
-    int count = 0;
+    int count = 0, end = p->program->steps.n;
+    while (end > 0 && !p->shapes->flow[end - 1].is_assumed)
+        end--;
     sb_print(p, "INLINE void assume(const arguments *a, const int64_t i, uint64_t *facts) {\n");
-    for (int k = 0; k < p->program->steps.n; k++) {
+    for (int k = 0; k < end; k++) {
         const lang_step *step = &p->program->steps.at[k];
         if (!step->to || !shape_at(p, step->to).is_stable) continue;
         sb_print_step(p, k);
-        if (flow_at(p, k).is_assumed) count = print_facts(p, step, count);
+        if (p->shapes->flow[k].is_assumed) count = print_facts(p, step, count);
     }
     sb_print(p, "}\nenum { ASSUMPTIONS = %d };\n", count);
 }
 
-static void print_in_ways(printer *p, const char *name, int ways) {
-    p->ways = ways;
-    sb_print(p, "INLINE void %s(const arguments *a, vstate *s, const int64_t i) {\n", name);
-    EACH_WAY_OF (p)
-        sb_print(p, "vtruth m%w = vtruth_spread(true);\n");
-    print_steps(p);
+/* That of the first store of neighbouring elements, or else of the first such load. */
+static void print_main_place(printer *p) {
+    const lang_step *best = NULL;
+    for (int k = 0; k < p->program->steps.n; k++) {
+        const lang_step *step = &p->program->steps.at[k];
+        if ((step->action != DO_LOAD && step->action != DO_STORE) ||
+            p->program->memories.at[step->what].kind != IN_PARAMETER)
+            continue;
+        const lang_shape index = shape_at(p, step->a);
+        if (index.is_known && index.stride == 1 && (!best || step->action > best->action))
+            best = step;
+    }
+    sb_print(p, "INLINE uint64_t main_place(const arguments *a, const int64_t i) {\nreturn ");
+    if (best)
+        sb_print(p, "(uintptr_t)%m / sizeof *%m + %x + (uint64_t)i", best->what, best->what,
+                 shape_at(p, best->a).at_zero);
+    sb_print(p, best ? ";\n}\n" : "0;\n}\n");
 }
 
 bool sb_lang_print_many(FILE *out, const lang_program *program, const lang_shapes *shapes,
-                        int ways) {
-    printer p = {.out = out, .program = program, .shapes = shapes, .ways = 1};
+                        const lang_pieces *pieces, int ways) {
+    printer p = {.out = out, .program = program, .shapes = shapes, .ways = 1, .is_partial = true};
+    print_tables(&p);
     print_assumptions(&p);
-    print_in_ways(&p, "many_indices", 1);
-    if (ways > 1) print_in_ways(&p, "more_indices", ways);
+    print_main_place(&p);
+    print_function(
+        &p, pieces,
+        "INLINE void some_lanes(const arguments *a, vstate *s, const int64_t i, vtruth m%w) {\n");
+    p.is_partial = false, p.ways = ways;
+    if (!pieces->cut)
+        print_function(&p, NULL,
+                       "INLINE void all_lanes(const arguments *a, vstate *s, const int64_t i) {\n");
     for (int k = 0; k < program->parameters.n; k++) {
         const sb_parameter *v = &program->parameters.at[k];
         const int total = program->bindings.at[k].total;

@@ -5,6 +5,7 @@
 #ifndef SB_LANG_PRINT_H
 #define SB_LANG_PRINT_H
 
+#include "lang/pieces.h"
 #include "lang/shapes.h"
 
 #include <stdio.h>
@@ -20,15 +21,23 @@
  * When checking, word WORDS + buffer is the length of that memory. */
 void sb_lang_print_lists(FILE *out, const lang_program *program, bool checking);
 
-/* The tables, and `one_index(const arguments *, state *, int64_t i)`. */
-void sb_lang_print_one(FILE *out, const lang_program *program, bool checking);
+/* The tables, and `one_index(const arguments *, state *, int64_t i)`. `pieces` may be NULL, and
+ * must be for a device. */
+void sb_lang_print_one(FILE *out, const lang_program *program, const lang_pieces *pieces,
+                       bool checking);
 
-/* `many_indices(const arguments *, vstate *, int64_t i)`, for i and the next in each lane. It may
- * be used over any range of up to 2^40 indices at both of whose ends `assume(const arguments *,
- * int64_t i, uint64_t *facts)` gives the same ASSUMPTIONS facts. With several `ways`,
- * `more_indices` does the same for that many vectors, step by step together. Tells whether there
- * are lanes of 64 bits. */
+/* The tables, and these, for the CPU. Tells whether there are lanes of 64 bits.
+ *
+ *   some_lanes(const arguments *, vstate *, int64_t i, vtruth m)
+ *                  runs i and the next in each lane of m, which has lane 0
+ *   all_lanes      has no m, and runs `ways` vectors, step by step together; a program in pieces
+ *                  lacks it
+ *   assume(const arguments *, int64_t i, uint64_t *facts)
+ *                  gives ASSUMPTIONS facts. The two above hold over a range of up to 2^40 indices
+ *                  at both of whose ends these are the same.
+ *   main_place(const arguments *, int64_t i)
+ *                  the address, in elements, of the access that is most worth aligning */
 bool sb_lang_print_many(FILE *out, const lang_program *program, const lang_shapes *shapes,
-                        int ways);
+                        const lang_pieces *pieces, int ways);
 
 #endif

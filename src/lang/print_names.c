@@ -21,6 +21,7 @@ void sb_print_name(printer *p, int reg) {
         sb_print(p, "%s_add(t%d, (%s)(%d * WIDTH))", name_of(r->type), reg, name_of(r->type),
                  p->way * shape.stride);
     } else {
+        if (is_in_frame(p, reg) && reg != p->defining) sb_print(p, "f->");
         sb_print(p, shape.varies ? "t%d%w" : "t%d", reg);
     }
 }
@@ -41,8 +42,13 @@ static void print_memory(printer *p, int which) {
     sb_print(p,
              memory->kind == IN_PARAMETER ? "a->p%d"
              : memory->kind == IN_TABLE   ? "array%d"
+             : p->pieces                  ? "f->array%d%w"
                                           : "array%d%w",
              memory->kind == IN_PARAMETER ? memory->which : which);
+}
+
+static void print_idle(printer *p, int scope) {
+    sb_print(p, p->pieces && p->pieces->cut[scope].is_shared ? "f->idle%d%w" : "idle%d%w", scope);
 }
 
 void sb_print(printer *p, const char *format, ...) {
@@ -58,6 +64,7 @@ void sb_print(printer *p, const char *format, ...) {
         case 't': print_type(p, type_at(p, va_arg(arguments, int))); break;
         case 'T': print_type(p, va_arg(arguments, int)); break;
         case 'm': print_memory(p, va_arg(arguments, int)); break;
+        case 'i': print_idle(p, va_arg(arguments, int)); break;
         case 'w': fprintf(p->out, "_%d", p->way); break;
         case 'x': fprintf(p->out, "UINT64_C(0x%" PRIx64 ")", va_arg(arguments, uint64_t)); break;
         case 'd': fprintf(p->out, "%d", va_arg(arguments, int)); break;

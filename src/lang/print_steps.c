@@ -63,7 +63,8 @@ static void print_pure(printer *p, const lang_step *step) {
 
 static void print_set(printer *p, int k, const lang_step *step) {
     p->view = shape_at(p, step->to).varies ? AS_VECTOR : AS_SCALAR;
-    if (p->shapes && p->shapes->flow[k].divergent) {
+    const bool is_total = p->program->registers.at[step->to].kind == IS_TOTAL;
+    if (p->shapes && (p->shapes->flow[k].divergent || (p->is_partial && is_total))) {
         sb_print(p, "%r = %t_select(m%w,  %r, %r);\n", step->to, step->to, step->a, step->to);
     } else {
         sb_print(p, "%r = %r;\n", step->to, step->a);
@@ -92,7 +93,7 @@ static void print_local_access(printer *p, int k, const lang_step *step) {
 static void print_vector_access(printer *p, int k, const lang_step *step,
                                 const lang_memory *memory) {
     const lang_shape index = shape_at(p, step->a);
-    const bool is_regular = !index.varies && (index.stride == 1 || !is_masked(p, k));
+    const bool is_regular = !index.varies;
     if (step->to) define(p, step->to);
     p->view = AS_VECTOR;
     sb_print(p, "v%s_%s(%m",
@@ -128,10 +129,11 @@ static void print_access(printer *p, int k, const lang_step *step) {
 
 static void print_check(printer *p, int k, const lang_step *step) {
     const lang_memory *memory = &p->program->memories.at[step->what];
+    const char *also = p->pieces ? "f->has_strayed = true" : "(void)0";
     if (memory->kind == IN_PARAMETER) {
-        sb_print(p, "CHECK(%d, %r, a->length%d)\n", k, step->a, memory->which);
+        sb_print(p, "CHECK(%d, %r, a->length%d, %s)\n", k, step->a, memory->which, also);
     } else {
-        sb_print(p, "CHECK(%d, %r, %d)\n", k, step->a, (int)memory->length);
+        sb_print(p, "CHECK(%d, %r, %d, %s)\n", k, step->a, (int)memory->length, also);
     }
 }
 
@@ -161,17 +163,18 @@ static void print_on_memory(printer *p, int k, const lang_step *step) {
 
 /* Sums work in lanes of doubles. */
 static void print_update(printer *p, int k, const lang_step *step) {
-    const int slot = p->program->bindings.at[step->what].slot;
+    const lang_binding *binding = &p->program->bindings.at[step->what];
     if (step->action == DO_MULTIPLY) {
         in_each_lane(p, k);
-        sb_print(p, "product_multiply(&s->r%d, (sb_type)%d, %t_to_word(%r));\n", slot,
+        sb_print(p, "product_multiply(&s->r%d, (sb_type)%d, %t_to_word(%r));\n", binding->slot,
                  type_at(p, step->a), step->a, step->a);
         return;
     }
     p->view = p->shapes ? AS_VECTOR : AS_SCALAR;
     p->is_wide = true;
-    sb_print(p, step->b ? "%t_add_product(&s->r%d, %r, %r" : "%t_add_term(&s->r%d, %r", step->a,
-             slot, step->a, step->b);
+    sb_print(p, step->b ? "%t_add_product(" : "%t_add_term(", step->a);
+    sb_print(p, p->shapes ? "%d, %d" : "&s->r%d", binding->slot, binding->has_products);
+    sb_print(p, step->b ? ", %r, %r" : ", %r", step->a, step->b);
     sb_print(p, p->shapes ? ", %s);\n" : ");\n", running(p, k));
 }
 
@@ -203,6 +206,16 @@ static void print_call(printer *p, int k, const lang_step *step) {
     sb_print(p, "%t_make(&call%d, %d);\n", step->to, k, step->what);
 }
 
+static void print_clear(printer *p, int which) {
+    const lang_memory *memory = &p->program->memories.at[which];
+    p->view = p->shapes ? AS_VECTOR : AS_SCALAR;
+    if (p->pieces) {
+        sb_print(p, "memset(%m, 0, sizeof %m);\n", which, which);
+    } else {
+        sb_print(p, "%T %m[%d] = {0};\n", memory->type, which, (int)memory->length);
+    }
+}
+
 static void print_one_way(printer *p, int k) {
     const lang_step *step = &p->program->steps.at[k];
     p->view = AS_SCALAR;
@@ -218,11 +231,7 @@ static void print_one_way(printer *p, int k) {
         sb_print(p, "%t %r = {0};\n", step->to, step->to);
         break;
     case DO_SET: print_set(p, k, step); break;
-    case DO_CLEAR:
-        p->view = p->shapes ? AS_VECTOR : AS_SCALAR;
-        sb_print(p, "%T %m[%d] = {0};\n", p->program->memories.at[step->what].type, step->what,
-                 (int)p->program->memories.at[step->what].length);
-        break;
+    case DO_CLEAR: print_clear(p, step->what); break;
     default:
         if (is_pure(step->action)) {
             print_pure(p, step);
@@ -232,13 +241,19 @@ static void print_one_way(printer *p, int k) {
     }
 }
 
+/* A register that pieces share is defined like any other, and then copied to the frame. */
 void sb_print_step(printer *p, int k) {
     const lang_step *step = &p->program->steps.at[k];
-    if (step->to && !shape_at(p, step->to).varies) {
+    const bool is_one = step->to && !shape_at(p, step->to).varies;
+    p->defining = step->action == DO_SET ? 0 : step->to;
+    if (is_one) {
         print_one_way(p, k);
-        return;
+    } else {
+        if (step->action == DO_FUNCTION) print_call(p, k, step);
+        EACH_WAY_OF (p)
+            print_one_way(p, k);
     }
-    if (step->action == DO_FUNCTION) print_call(p, k, step);
-    EACH_WAY_OF (p)
-        print_one_way(p, k);
+    if (is_in_frame(p, p->defining))
+        sb_print(p, is_one ? "f->t%d = t%d;\n" : "f->t%d%w = t%d%w;\n", step->to, step->to);
+    p->defining = 0;
 }

@@ -11,13 +11,17 @@ typedef struct {
     FILE *out;
     const lang_program *program;
     const lang_shapes *shapes; /* NULL for one index */
+    const lang_pieces *pieces; /* NULL if it is whole */
     bool checking, is_wide;
+    bool is_partial; /* some lanes may be idle from the start */
+    int defining;    /* a register whose definition is being written */
     view view;
     int ways, way; /* how many vectors there are, and which is being written */
 } printer;
 
-/* %r is a register, %t its type, %T a lang_type, %m a memory, %x a uint64_t; and %d and %s.
- * With no argument, %w ends the name of something that each way has its own of. */
+/* %r is a register, %t its type, %T a lang_type, %m a memory, %x a uint64_t, %i the idle mask of a
+ * scope; and %d and %s. With no argument, %w ends the name of something that each way has its own
+ * of. */
 void sb_print(printer *p, const char *format, ...);
 
 /* A register as it is held, whatever the view. */
@@ -25,6 +29,16 @@ void sb_print_name(printer *p, int reg);
 
 /* Runs a statement with p->way set to each way in turn. */
 #define EACH_WAY_OF(p) for ((p)->way = 0; (p)->way < (p)->ways || ((p)->way = 0); (p)->way++)
+
+/* Steps `from` to `to` - 1, with a call for each piece that starts after the first. */
+void sb_print_steps(printer *p, int from, int to);
+
+/* The scope to whose end step k may jump, or -1. */
+int sb_print_target(const printer *p, int k);
+
+/* The `frame` that pieces share, and their functions; and a call of the one at step k. */
+void sb_print_pieces(printer *p);
+void sb_print_piece_call(printer *p, int k);
 
 /* Any step but those that steer. */
 void sb_print_step(printer *p, int k);
@@ -41,9 +55,13 @@ INLINE lang_shape shape_at(const printer *p, int reg) {
     return p->shapes ? p->shapes->shape[reg] : (lang_shape){0};
 }
 
+INLINE bool is_in_frame(const printer *p, int reg) {
+    return p->pieces && p->pieces->is_shared[reg];
+}
+
 /* Whether some lanes may be waiting, so that only those of `m` are running. */
 INLINE bool is_masked(const printer *p, int k) {
-    return p->shapes && p->shapes->flow[k].inner >= 0;
+    return p->is_partial || (p->shapes && p->shapes->flow[k].inner >= 0);
 }
 
 #endif

@@ -6,6 +6,8 @@
 
 /* Over the 2^40 indices of the longest range, a value then moves by less than 2^62. */
 enum { LONGEST_STRIDE = 1 << 20, MOST_PASSES = 32 };
+/* Only the steps before this one assume, so that the function that tests them is short. */
+enum { LAST_ASSUMING = 1000 };
 
 typedef struct {
     const lang_program *program;
@@ -26,9 +28,9 @@ static bool is_small_constant(lang_shape s, int64_t limit) {
            (int64_t)s.at_zero <= limit;
 }
 
-static lang_shape assumed(lang_flow *flow, bool is_stable, int stride) {
-    flow->is_assumed = is_stable;
-    return is_stable ? with_stride(stride) : VARYING;
+static lang_shape assumed(const survey *s, lang_flow *flow, bool is_stable, int stride) {
+    flow->is_assumed = is_stable && flow - s->out->flow < LAST_ASSUMING;
+    return flow->is_assumed ? with_stride(stride) : VARYING;
 }
 
 /* For a pure step on operands that do not vary, of which one has a stride. */
@@ -53,10 +55,10 @@ static lang_shape stride_of(const survey *s, const lang_step *step, lang_flow *f
     case DO_CONVERT:
         if (is_real(to)) return VARYING;
         return bits_in(to) <= bits_in(from) ? with_stride(a.stride)
-                                            : assumed(flow, a.is_stable, a.stride);
+                                            : assumed(s, flow, a.is_stable, a.stride);
     case DO_LESS:
     case DO_AT_MOST:
-    case DO_EQUAL: return assumed(flow, a.is_stable && b.is_stable, 0);
+    case DO_EQUAL: return assumed(s, flow, a.is_stable && b.is_stable, 0);
     default: return VARYING;
     }
 }

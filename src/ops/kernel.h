@@ -45,19 +45,24 @@ typedef struct {
  * `launch`, and its `first` and `n`. */
 sb_status sb_kernel_check(sb_kernel_call *call, size_t count);
 
-/* Where the checked argument of a reduction is. */
-sb_place sb_kernel_destination(const sb_kernel_call *call, const sb_arg *arg);
-
 INLINE bool goes_to_device(const sb_kernel_call *call, const sb_arg *arg) {
     return arg->array && !on_cpu(call->queue);
 }
 
-/* Gives the outcomes to the arguments that are in host memory, and gives faults. */
-uint32_t sb_kernel_deliver(const sb_kernel_call *call, outcome *outcomes);
+/* Where the checked argument of a reduction is. */
+INLINE sb_place sb_kernel_destination(const sb_kernel_call *call, const sb_arg *arg) {
+    if (!arg->array) return (sb_place){arg->data, 0};
+    size_t offset = arg->offset * type_size(arg->type);
+    return goes_to_device(call, arg) ? (sb_place){arg->array->handle, offset}
+                                     : (sb_place){(char *)arg->array->handle + offset, 0};
+}
+
+/* Gives the outcomes to the arguments that are in host memory, and gives faults. `sums` is as for
+ * sb_user_delivery. */
+uint32_t sb_kernel_deliver(const sb_kernel_call *call, outcome *outcomes, user_sum *sums);
 /* SB_OK if there is none. */
 sb_status sb_kernel_explain_stray(const sb_kernel_call *call, stray first);
 
-/* `outcomes` is room for one more than there are reductions. */
-sb_status sb_kernel_run_on_device(sb_kernel_call *call, const sb_build *build, outcome *outcomes);
+sb_status sb_kernel_run_on_device(sb_kernel_call *call, const sb_build *build);
 
 #endif

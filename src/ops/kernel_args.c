@@ -224,10 +224,3 @@ sb_status sb_kernel_check(sb_kernel_call *call, size_t count) {
     call->launch.word[call->launch.words] = 0;
     return SB_OK;
 }
-
-sb_place sb_kernel_destination(const sb_kernel_call *call, const sb_arg *arg) {
-    if (!arg->array) return (sb_place){arg->data, 0};
-    size_t offset = arg->offset * type_size(arg->type);
-    return goes_to_device(call, arg) ? (sb_place){arg->array->handle, offset}
-                                     : (sb_place){(char *)arg->array->handle + offset, 0};
-}

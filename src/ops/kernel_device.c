@@ -5,6 +5,8 @@
 #include "ops/kernel.h"
 #include "ops/transfer.h"
 
+#include <stdlib.h>
+
 /* Host memory that overlaps must do so on the device too, so it goes there in stretches. */
 typedef struct {
     uintptr_t low, high;
@@ -155,7 +157,8 @@ static bool must_wait(const sb_kernel_call *call) {
     return waits;
 }
 
-sb_status sb_kernel_run_on_device(sb_kernel_call *call, const sb_build *build, outcome *outcomes) {
+/* `outcomes` is room for one more than there are reductions. */
+static sb_status run(sb_kernel_call *call, const sb_build *build, outcome *outcomes) {
     const bool waits = must_wait(call);
     TRY(queue_lock(call->queue));
     sb_status status = enqueue(call, build, outcomes, waits);
@@ -164,6 +167,16 @@ sb_status sb_kernel_run_on_device(sb_kernel_call *call, const sb_build *build, o
     status = sb_call_end(call->queue, status, waits);
     /* Bad data in one result does not keep the others back, as it does not on the CPU. */
     if (!has_run || status == SB_ERR_DEVICE || status == SB_ERR_MEMORY) return status;
-    const uint32_t faults = sb_kernel_deliver(call, outcomes);
+    const uint32_t faults = sb_kernel_deliver(call, outcomes, NULL);
     return status != SB_OK ? status : sb_explain_faults(faults);
+}
+
+sb_status sb_kernel_run_on_device(sb_kernel_call *call, const sb_build *build) {
+    outcome few[8];
+    const size_t bytes = ((size_t)call->kernel->program.reductions + 1) * sizeof *few;
+    outcome *outcomes = bytes <= sizeof few ? few : malloc(bytes);
+    if (!outcomes) return OUT_OF_MEMORY(bytes);
+    sb_status status = run(call, build, outcomes);
+    if (outcomes != few) free(outcomes);
+    return status;
 }

@@ -2,35 +2,40 @@
 #include "arith/row.h"
 #include "ops/kernel.h"
 
-#include <stdlib.h>
-
 /* Gives faults. */
-static uint32_t deliver(const sb_parameter *v, const sb_arg *arg, void *to, outcome *o) {
-    switch (arg->kind) {
-    case SB_ARG_ACC: sb_acc_merge(to, &o->acc); return 0;
-    case SB_ARG_PRODUCT: sb_product_merge(to, &o->product); return 0;
-    case SB_ARG_ROW: {
-        sb_acc spare;
-        return row_add(to, (int)arg->length, &o->acc, &spare);
-    }
-    default: break;
-    }
-    const bool updates = arg->kind == SB_ARG_UPDATE;
+static uint32_t deliver_unrounded(const sb_arg *arg, void *to, outcome *o) {
+    sb_acc spare;
+    if (arg->kind == SB_ARG_ROW) return row_add(to, (int)arg->length, &o->acc, &spare);
+    arg->kind == SB_ARG_ACC ? sb_acc_merge(to, &o->acc) : sb_product_merge(to, &o->product);
+    return 0;
+}
+
+/* The same. `sum` is NULL unless the outcome is still in it. */
+INLINE uint32_t deliver(const sb_parameter *v, const sb_arg *arg, void *to, outcome *o,
+                        user_sum *sum) {
+    const bool updates = arg->kind == SB_ARG_UPDATE, rounds = updates || arg->kind == SB_ARG_RESULT;
     uint64_t bits = updates ? element_bits(v->type, to) : 0;
-    const bool decided = outcome_round(o, v->op, v->type, updates, &bits);
+    bool decided = sum && rounds && sb_user_sum_round(sum, v->type, updates, &bits);
+    if (!decided) {
+        if (sum) sb_user_sum_complete(sum);
+        if (!rounds) return deliver_unrounded(arg, to, o);
+        decided = outcome_round(o, v->op, v->type, updates, &bits);
+    }
     element_store(to, 0, type_size(v->type), bits);
     return decided ? 0 : FAULT_ONE_PASS;
 }
 
-uint32_t sb_kernel_deliver(const sb_kernel_call *call, outcome *outcomes) {
+uint32_t sb_kernel_deliver(const sb_kernel_call *call, outcome *outcomes, user_sum *sums) {
     const lang_program *program = &call->kernel->program;
     uint32_t faults = 0;
     for (int k = 0; k < program->parameters.n; k++) {
         const sb_parameter *v = &program->parameters.at[k];
         const sb_arg *arg = &call->args[k];
         if (v->role != SB_REDUCTION_ROLE || goes_to_device(call, arg)) continue;
-        faults |= deliver(v, arg, sb_kernel_destination(call, arg).handle,
-                          &outcomes[program->bindings.at[k].slot]);
+        const lang_binding *b = &program->bindings.at[k];
+        const bool is_listed = sums && outcome_kind_of(v->op, v->type) == BY_DIGITS;
+        faults |= deliver(v, arg, sb_kernel_destination(call, arg).handle, &outcomes[b->slot],
+                          is_listed ? &sums[b->sum] : NULL);
     }
     return faults;
 }
@@ -51,14 +56,12 @@ sb_status sb_kernel_explain_stray(const sb_kernel_call *call, stray first) {
                 memory->name, length);
 }
 
-static sb_status run(sb_kernel_call *call, sb_build *build, outcome *outcomes) {
-    if (build->device) return sb_kernel_run_on_device(call, build, outcomes);
-    const lang_program *program = &call->kernel->program;
-    uint32_t faults;
-    TRY(sb_cpu_user_run(&build->module, program, &call->kernel->shapes, &call->launch, outcomes,
-                        &faults));
-    TRY(sb_kernel_explain_stray(call, outcomes[program->reductions].first_stray));
-    faults |= sb_kernel_deliver(call, outcomes);
+static sb_status deliver_from_cpu(const void *context, outcome *outcomes, user_sum *sums,
+                                  uint32_t faults) {
+    const sb_kernel_call *call = context;
+    if (call->checking)
+        TRY(sb_kernel_explain_stray(call, outcomes[call->kernel->program.reductions].first_stray));
+    faults |= sb_kernel_deliver(call, outcomes, sums);
     return faults ? sb_explain_faults(faults) : SB_OK;
 }
 
@@ -79,12 +82,7 @@ sb_status sb_kernel_launch(sb_queue *queue, sb_kernel *kernel, size_t n, const s
     TRY(sb_kernel_check(&call, count));
     sb_build *build;
     TRY(sb_kernel_build_for(kernel, queue, chosen.check, &build));
-
-    outcome few[8];
-    const size_t bytes = ((size_t)kernel->program.reductions + 1) * sizeof *few;
-    outcome *outcomes = bytes <= sizeof few ? few : malloc(bytes);
-    if (!outcomes) return OUT_OF_MEMORY(bytes);
-    sb_status status = run(&call, build, outcomes);
-    if (outcomes != few) free(outcomes);
-    return status;
+    if (build->device) return sb_kernel_run_on_device(&call, build);
+    return sb_cpu_user_run(&build->module, &kernel->program, &kernel->shapes, &call.launch,
+                           deliver_from_cpu, &call);
 }

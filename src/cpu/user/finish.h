@@ -2,19 +2,16 @@
 #ifndef SB_CPU_USER_FINISH_H
 #define SB_CPU_USER_FINISH_H
 
-#define LOOP(name)                                                                         \
-    static NOINLINE void name(const uint64_t *words, const user_thread *own, int64_t from, \
-                              int64_t to)
-
 #define TAKE_PRODUCT(slot, type) s.r##slot = own->outcomes[slot].product;
 #define GIVE_PRODUCT(slot, type) own->outcomes[slot].product = s.r##slot;
 
+#ifndef WIDTH
 #define TAKE_FOLD(slot, op, type, T) s.r##slot = T##_of_word(own->outcomes[slot].total);
 #define TAKE_SUM(slot, type, sum, has_products) s.r##slot = own->sums + (sum);
 #define GIVE_FOLD(slot, op, type, T) own->outcomes[slot].total = T##_to_word(s.r##slot);
 #define GIVE_NOTHING(...)
 
-LOOP(one_by_one) {
+static void run(const uint64_t *words, const user_thread *own, int64_t from, int64_t to) {
     const arguments a = ARGUMENTS;
     state s;
     s.first_stray = own->outcomes[REDUCTION_COUNT].first_stray;
@@ -25,42 +22,38 @@ LOOP(one_by_one) {
     own->outcomes[REDUCTION_COUNT].first_stray = s.first_stray;
 }
 
-#ifdef WIDTH
+#else
+/* An operator that can take a term twice starts each lane from the total so far. */
+#define IS_IDEMPOTENT(op) ((op) != SB_SUM && (op) != SB_PROD && (op) != SB_XOR)
 #define START_FOLD(slot, op, type, T)         \
     UNROLLED (int way = 0; way < WAYS; way++) \
-        s.r##slot[way] = v##T##_spread(T##_of_word(fold_identity(op, type)));
-#define START_SUM(slot, type, sum, has_products) \
-    s.r##slot = lanes_sum_start(own->sums + (sum), (stream *)own->sums[sum].room, has_products);
-#define END_SUM(slot, type, sum, has_products) lanes_sum_finish(&s.r##slot, has_products);
-#define END_FOLD(slot, op, type, T)                                                     \
-    UNROLLED (int way = 0; way < WAYS; way++)                                           \
-        for (int k = 0; k < WIDTH; k++)                                                 \
-            own->outcomes[slot].total = fold_merge(op, type, own->outcomes[slot].total, \
-                                                   T##_to_word((T)((v##T)s.r##slot[way])[k]));
+        s.r##slot[way] = v##T##_spread(       \
+            T##_of_word(IS_IDEMPOTENT(op) ? own->outcomes[slot].total : fold_identity(op, type)));
+#define END_FOLD(slot, op, type, T)                                                             \
+    {                                                                                           \
+        UNROLLED (int way = 1; way < WAYS; way++)                                               \
+            s.r##slot[0] = v##T##_merge(op, s.r##slot[0], s.r##slot[way]);                      \
+        const uint64_t total = T##_to_word(v##T##_total(op, s.r##slot[0]));                     \
+        own->outcomes[slot].total =                                                             \
+            IS_IDEMPOTENT(op) ? total : fold_merge(op, type, own->outcomes[slot].total, total); \
+    }
+#define START_SUM(slot, type, sum, has_products)      \
+    s.book##slot = (lanes_book *)own->sums[sum].book; \
+    lanes_sum_start(&s.r##slot, s.book##slot, own->sums + (sum));
+#define END_SUM(slot, type, sum, has_products) \
+    lanes_sum_finish(&s.r##slot, s.book##slot, has_products);
 
-LOOP(in_lanes) {
-    const arguments a = ARGUMENTS;
-    vstate s;
-    REDUCTIONS(START_FOLD, START_SUM, TAKE_PRODUCT)
-#if WAYS > 1
-    for (; to - from >= WAYS * WIDTH; from += WAYS * WIDTH)
-        more_indices(&a, &s, from);
-#endif
-    for (int64_t i = from; i < to; i += WIDTH)
-        many_indices(&a, &s, i);
-    REDUCTIONS(END_FOLD, END_SUM, GIVE_PRODUCT)
-}
-
-static bool agrees_at(const arguments *a, int64_t i, const uint64_t *facts) {
-    uint64_t there[ASSUMPTIONS + 1];
+INLINE bool agrees_at(const arguments *a, int64_t i, const uint64_t *facts) {
+    uint64_t there[ASSUMPTIONS + 1], differs = 0;
     assume(a, i, there);
-    return memcmp(facts, there, ASSUMPTIONS * sizeof *facts) == 0;
+    UNROLLED (int k = 0; k < ASSUMPTIONS; k++)
+        differs |= facts[k] ^ there[k];
+    return !differs;
 }
 
-/* How many indices, from the first of n, many_indices can take as one range. */
-static int64_t regular_length(const uint64_t *words, const user_thread *own, int64_t from,
-                              int64_t n) {
-    if (ASSUMPTIONS == 0) return n;
+/* How many indices, from the first of n, can be taken as one range. */
+static NOINLINE UNUSED int64_t regular_length(const uint64_t *words, const user_thread *own,
+                                              int64_t from, int64_t n) {
     const arguments a = ARGUMENTS;
     uint64_t facts[ASSUMPTIONS + 1];
     assume(&a, from, facts);
@@ -77,17 +70,28 @@ static int64_t regular_length(const uint64_t *words, const user_thread *own, int
     return known;
 }
 
-LOOP(in_ranges) {
-    while (to - from >= WIDTH) {
-        int64_t n = regular_length(words, own, from, to - from), whole = n - n % WIDTH;
-        if (whole) in_lanes(words, own, from, from + whole);
-        if (whole < n) one_by_one(words, own, from + whole, from + n);
-        from += n;
+/* A range of this many indices repays a short vector that aligns the others. */
+enum { WORTH_ALIGNING = 16 * WIDTH };
+
+static void run(const uint64_t *words, const user_thread *own, int64_t from, int64_t to) {
+    const arguments a = ARGUMENTS;
+    vstate s;
+    REDUCTIONS(START_FOLD, START_SUM, TAKE_PRODUCT)
+    for (int64_t i = from, end = ASSUMPTIONS ? from : to; i < to;) {
+        if (ASSUMPTIONS && i == end) end += regular_length(words, own, i, to - i);
+        int64_t some = end - i >= WORTH_ALIGNING ? (int64_t)(-main_place(&a, i) % WIDTH) : 0;
+        if (some == 0) {
+#if !IN_PIECES
+            for (; i <= end - WAYS * WIDTH; i += WAYS * WIDTH)
+                all_lanes(&a, &s, i);
+#endif
+            some = end - i < WIDTH ? end - i : WIDTH;
+        }
+        if (some > 0) some_lanes(&a, &s, i, spmd_first_lanes(some));
+        i += some;
     }
-    if (from < to) one_by_one(words, own, from, to);
+    REDUCTIONS(END_FOLD, END_SUM, GIVE_PRODUCT)
 }
-#else
-#define in_ranges one_by_one
 #endif
 
 /* Sums that a compiler gets wrong if it fuses, reorders, or takes it that there is no NaN. */
@@ -97,6 +101,6 @@ static bool is_sound(void) {
     return near_one * near_one - one == 0x1p-29 && (one + small) - one == 0 && nan != nan;
 }
 
-__attribute__((visibility("default"))) const user_module module = {&services, is_sound, in_ranges};
+__attribute__((visibility("default"))) const user_module module = {&services, is_sound, run};
 
 #endif

@@ -4,17 +4,22 @@
 
 #include "arith/outcome.h"
 
-enum { PENDING_TERMS = 1024, MOST_LANES = 16, BATCH_OF_TERMS = 8, MOST_FUNCTIONS = 64 };
+enum { PENDING_TERMS = 1024, MOST_LANES = 16, MOST_FUNCTIONS = 64 };
 
-/* One thread's side of an exact sum. The numbers in `pending` and `acc` add up to it, but they need
- * not be its terms, so `acc` has no true count until the end. */
+/* For cpu/user/sums.h, in doubles: how far before a sum's `x` it may read, and how far past `room`
+ * it may write. */
+enum { SUM_BLOCK = 1024, SUM_BEFORE = 64, SUM_AFTER = SUM_BLOCK + 16 };
+
+/* One thread's side of an exact sum. The first `used` of x, or of the products x y, add up to it
+ * with `acc`. They need not be its terms, but they are all -0 only if those are. */
 typedef struct {
-    sb_acc *acc;
+    double *x, *y; /* y is NULL unless the kernel adds products to it */
+    size_t used, room;
     uint64_t terms;
-    uint64_t not_minus_zero;
-    size_t used;
-    _Alignas(64) double pending[PENDING_TERMS + (BATCH_OF_TERMS + 2) * 8];
-    _Alignas(64) char room[2 * (2 * BATCH_OF_TERMS + 3) * 64]; /* for cpu/user/sums.h */
+    sb_acc *acc;
+    bool has_drained; /* until then, `acc` is not set */
+    void *allocated;
+    _Alignas(64) char book[8 * 64]; /* for cpu/user/sums.h */
 } user_sum;
 
 /* One thread's side of a table of bins: terms that have yet to be added. */
@@ -36,8 +41,7 @@ typedef struct {
 
 typedef struct {
     void (*scatter)(user_scatter *pending);
-    void (*drain)(user_sum *sum); /* from `pending` into `acc` */
-    void (*add_product)(sb_acc *acc, double x, double y);
+    void (*drain)(user_sum *sum); /* once `used` reaches `room`; it may move x and y */
     /* From sb_loops, for f64 and for f32. */
     void (*loop[MOST_FUNCTIONS][2])(const void *x, const void *y, const void *z, void *out,
                                     size_t n);

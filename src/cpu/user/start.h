@@ -71,25 +71,20 @@ INLINE void f64_scatter(user_scatter *s, int64_t bin, double x) {
 
 typedef user_sum *running_sum;
 
-INLINE void f64_add_term(running_sum *state, double x) {
-    user_sum *sum = *state;
-    sum->terms++;
-    sum->not_minus_zero |= f64_bits(x) ^ F64_SIGN;
-    sum->pending[sum->used++] = x;
-    if (UNLIKELY(sum->used >= PENDING_TERMS)) services.drain(sum);
-}
-
-/* Leaves counting the term to the caller. */
-INLINE void deposit_product(user_sum *sum, double x, double y) {
-    sum->not_minus_zero |= (f64_bits(x * y) ^ F64_SIGN) | (x != 0 && y != 0);
-    services.add_product(sum->acc, x, y);
+/* There must be room. */
+INLINE void append(user_sum *sum, double x, double y) {
+    if (sum->y) sum->y[sum->used] = y;
+    sum->x[sum->used++] = x;
 }
 
 INLINE void f64_add_product(running_sum *state, double x, double y) {
-    (*state)->terms++;
-    deposit_product(*state, x, y);
+    user_sum *sum = *state;
+    sum->terms++;
+    append(sum, x, y);
+    if (UNLIKELY(sum->used >= sum->room)) services.drain(sum);
 }
 
+#define f64_add_term(state, x) f64_add_product(state, x, 1)
 #define f32_add_term f64_add_term
 #define f32_add_product(state, x, y) f64_add_term(state, (double)(x) * (double)(y))
 

@@ -8,7 +8,7 @@
 #if WIDE
 #include "cpu/user/sums.h"
 
-INLINE void vf64_scatter(user_scatter *s, vi64 bin, vf64 x, vtruth m, bool full) {
+BULKY void vf64_scatter(user_scatter *s, vi64 bin, vf64 x, vtruth m, bool full) {
     const size_t used = s->used;
     const vtruth good = vu64_less((vu64)bin, vu64_spread(s->count));
     if (UNLIKELY(vtruth_any(m & ~good))) s->has_bad_key = true, m &= good, full = false;
@@ -49,7 +49,9 @@ CALL_IN_LANES(f64, false)
 #endif
 
 #define FOLD(slot, op, type, T) v##T r##slot[WAYS];
-#define SUM(slot, type, sum, has_products) lanes_sum r##slot;
+#define SUM(slot, type, sum, has_products) \
+    lanes_sum r##slot;                     \
+    lanes_book *book##slot;
 #define PRODUCT(slot, type) sb_product r##slot;
 typedef struct {
     int none;

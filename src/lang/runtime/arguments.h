@@ -42,9 +42,10 @@ typedef struct {
 #define BINS_FROM(k, word, buffer) , OPEN_BINS(word, buffer), LENGTH_OF(buffer)
 
 /* An index that strays goes no further. */
-#define CHECK(step, index, length)                                                       \
+#define CHECK(step, index, length, also)                                                 \
     if ((uint64_t)(index) >= (uint64_t)(length)) {                                       \
         s->first_stray = stray_merge(s->first_stray, MAKE(stray, i, index, (step) + 1)); \
+        also;                                                                            \
         return;                                                                          \
     }
 

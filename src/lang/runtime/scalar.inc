@@ -1,5 +1,5 @@
 /* The primitives of type.inc for one number. */
-#define TRUTH(comparison) (comparison)
+#define RELATION(relation, sign, a, b) ((a)sign(b))
 
 INLINE T OF(_spread)(T x) {
     return x;

@@ -22,15 +22,17 @@
     INLINE T OF(name)(T a, T b) { \
         return formula;           \
     }
-#define COMPARISON(name, sign)          \
-    INLINE B OF(name)(T a, T b) {       \
-        return TRUTH(IN(a) sign IN(b)); \
+#define COMPARISON(name, relation, sign)               \
+    INLINE B OF(name)(T a, T b) {                      \
+        return RELATION(relation, sign, IN(a), IN(b)); \
     }
 
-COMPARISON(_less, <)
-COMPARISON(_at_most, <=)
-COMPARISON(_equal, ==)
+COMPARISON(_less, LESS, <)
+COMPARISON(_at_most, AT_MOST, <=)
+COMPARISON(_equal, EQUAL, ==)
+#if !VECTORS || !IS_REAL
 BINARY(_lesser, OF(_select)(OF(_less)(a, b), a, b))
+#endif
 
 #if IS_REAL
 BINARY(_add, OUT(IN(a) + IN(b)))
@@ -74,9 +76,13 @@ BINARY(_rem,
        OF(_select)(OF(_equal)(b, OF(_spread)(0)), b, OF(_sub)(a, OF(_mul)(OF(_div)(a, b), b))))
 #endif
 
+#if VECTORS
+#include "lang/runtime/fold.inc"
+#endif
+
 #undef BINARY
 #undef COMPARISON
-#undef TRUTH
+#undef RELATION
 #undef IN
 #undef OUT
 #undef OF

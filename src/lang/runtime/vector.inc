@@ -1,20 +1,13 @@
 /* The primitives of type.inc for a vector. */
-#if ID == 3 || ID == 7 || ID == 9 || !WIDE
-#define TRUTH(comparison) ((vtruth)(comparison))
-#define AS_MASK(c) ((U)(c))
-#else
-#define TRUTH(comparison) ((vtruth)vi32_to_vi64((vi32)(comparison)))
-#define AS_MASK(c) ((U)vi64_to_vi32((vi64)(c)))
-#endif
+#define RELATION(relation, sign, a, b) spmd_compare(S, relation, a, b)
 
 INLINE T OF(_spread)(S x) {
     return (T){EVERY_LANE(x)};
 }
 
 INLINE T OF(_select)(vtruth c, T a, T b) {
-    return spmd_select(AS_MASK(c), a, b);
+    return spmd_select(S, c, a, b);
 }
-#undef AS_MASK
 
 #if IS_REAL
 INLINE T OF(_of_bits)(U bits) {
@@ -37,6 +30,10 @@ INLINE T OF(_fma)(T x, T y, T z) {
     return spmd_fma(S, x, y, z);
 }
 
+INLINE T OF(_lesser)(T a, T b) {
+    return spmd_lesser(S, a, b);
+}
+
 #define INSTRUCTION(name)              \
     INLINE T OF(name)(T x) {           \
         return JOIN(spmd, name)(S, x); \
@@ -53,6 +50,10 @@ INLINE T OF(_ramp)(int stride, S first) {
     return (T)((SU)first + (U){LANE_COUNTING} * (SU)stride);
 }
 
+INLINE bool OF(_is_small)(T x) {
+    return vtruth_all(spmd_compare(SU, AT_MOST, (U)x, (U)OF(_spread)((S)INT32_MAX)));
+}
+
 /* No CPU divides integers in lanes, but most are small enough to be divided as doubles. */
 INLINE T OF(_quotient)(T a, T b) {
 #if ID == 2
@@ -60,7 +61,7 @@ INLINE T OF(_quotient)(T a, T b) {
     return __builtin_convertvector(
         __builtin_convertvector(a, doubles) / __builtin_convertvector(b, doubles), T);
 #else
-    if (UNLIKELY(vtruth_any(TRUTH((U)(a | b) >> 31 != 0)))) return a / b;
+    if (UNLIKELY(!OF(_is_small)(a | b))) return a / b;
     return JOIN(vi32_to_, T)(vi32_quotient(OF(_to_vi32)(a), OF(_to_vi32)(b)));
 #endif
 }
@@ -71,16 +72,16 @@ INLINE T OF(_div_by)(T a, const uint32_t divisor) {
 #if ID == 3 || ID == 7
     const int shift = 31 + (divisor > 1 ? 32 - __builtin_clz(divisor - 1) : 0);
     const uint64_t reciprocal = ((UINT64_C(1) << shift) - 1) / divisor + 1;
-    if (LIKELY(!vtruth_any(TRUTH((U)a >> 31 != 0))))
-        return (T)(spmd_multiply_halves((U)a, (U){EVERY_LANE(reciprocal)}) >> shift);
+    if (LIKELY(OF(_is_small)(a)))
+        return (T)(spmd_multiply_halves((U)a, (U)OF(_spread)((S)reciprocal)) >> shift);
 #endif
     return a / (S)divisor;
 }
 
 INLINE T OF(_rem_by)(T a, const uint32_t divisor) {
 #if ID == 3 || ID == 7
-    if (LIKELY(!vtruth_any(TRUTH((U)a >> 31 != 0))))
-        return a - (T)spmd_multiply_halves((U)OF(_div_by)(a, divisor), (U){EVERY_LANE(divisor)});
+    if (LIKELY(OF(_is_small)(a)))
+        return a - (T)spmd_multiply_halves((U)OF(_div_by)(a, divisor), (U)OF(_spread)((S)divisor));
 #endif
     return a % (S)divisor;
 }

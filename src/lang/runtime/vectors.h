@@ -7,22 +7,33 @@
 
 #include "lanes/spmd.h"
 
-#define vtruth_spread(x) ((vtruth){0} - ((x) ? 1 : 0))
+#define vtruth_spread(x) ((vtruth)((vtruth){0} - ((x) ? 1 : 0)))
 #define vtruth_and(a, b) ((a) & (b))
 #define vtruth_or(a, b) ((a) | (b))
-#define vtruth_not(a) (~(a))
+#define vtruth_not(a) ((vtruth) ~(a))
 #define vtruth_select(c, a, b) (((a) & (c)) | ((b) & ~(c)))
 #define vtruth_any(m) (spmd_lanes_of(m) != 0)
-#define vtruth_all(m) (spmd_lanes_of(m) == (1U << WIDTH) - 1)
+#define vtruth_all(m) (spmd_lanes_of(m) == ALL_LANES)
+#define vtruth_merge(op, a, b) ((op) == SB_ALL ? (a) & (b) : (a) | (b))
+#define vtruth_total(op, m) ((op) == SB_ALL ? vtruth_all(m) : vtruth_any(m))
+
+/* Inlined, unless the program is so long that building it matters more. */
+#if IN_PIECES
+#define BULKY static NOINLINE UNUSED
+#else
+#define BULKY INLINE
+#endif
 
 /* Runs a statement with k set to each lane of the mask, which may be known to be `full`. */
-#define EACH_LANE(m, full)                                                  \
-    for (unsigned left_ = (full) ? (1U << WIDTH) - 1 : spmd_lanes_of(m), k; \
+#define EACH_LANE(m, full)                                          \
+    for (unsigned left_ = (full) ? ALL_LANES : spmd_lanes_of(m), k; \
          left_ && (k = __builtin_ctz(left_), true); left_ &= left_ - 1)
 
 #define VECTORS 1
 #include "lang/runtime/types.inc"
 #undef VECTORS
+
+enum { LONGEST_SHUFFLED_STRIDE = 4 };
 
 /* E is the type of an element, and V that of its lanes. */
 #define E i8
