@@ -41,7 +41,7 @@ static bool suits_lanes(const lang_program *program, const lang_shapes *shapes,
 
 /* One vector at a time, a function or a short loop mostly waits for its own results, and a tiny
  * body for its loop. Several ways overlap those waits, but multiply the code and the stack. */
-enum { WAYS = 4, MOST_STEPS_IN_WAYS = 1000, TINY_COST = 20 };
+enum { WAYS = 4, MOST_STEPS_IN_WAYS = 1000, TINY_COST = 40 };
 
 static int ways_for(const lang_program *program, const lang_shapes *shapes,
                     const lang_pieces *pieces) {
@@ -60,12 +60,13 @@ static int ways_for(const lang_program *program, const lang_shapes *shapes,
 
 /* Whether the vectors are wide is known only once they have been printed. */
 static char *source_for(const target *t, const lang_program *program, const lang_shapes *shapes,
-                        const lang_pieces *pieces, bool checking) {
+                        const lang_pieces *pieces, const lang_late *late, bool checking) {
     const bool in_lanes = t->vector_bytes > 8 && !checking && suits_lanes(program, shapes, pieces);
     const int ways = ways_for(program, shapes, pieces);
     sb_draft draft;
     if (!sb_source_start(&draft)) return NULL;
-    const bool wide = in_lanes && sb_lang_print_many(draft.out, program, shapes, pieces, ways);
+    const bool wide =
+        in_lanes && sb_lang_print_many(draft.out, program, shapes, pieces, late, ways);
     if (!in_lanes) sb_lang_print_one(draft.out, program, pieces, checking);
     char *functions = sb_source_close(&draft);
     if (!functions || !sb_source_start(&draft)) {
@@ -74,8 +75,8 @@ static char *source_for(const target *t, const lang_program *program, const lang
     }
     fprintf(draft.out,
             "#define SB_ISA_%s\n#define VECTOR_BYTES %d\n#define WIDE %d\n#define WAYS %d\n#define "
-            "IN_PIECES %d\n",
-            t->macro, t->vector_bytes, wide, ways, pieces->cut != NULL);
+            "IN_PIECES %d\n#define LATE_INPUTS %d\n",
+            t->macro, t->vector_bytes, wide, ways, pieces->cut != NULL, late->inputs);
     sb_lang_print_lists(draft.out, program, checking);
     fprintf(draft.out, "#include \"cpu/user/%s.h\"\n%s#include \"cpu/user/finish.h\"\n",
             in_lanes ? "start_lanes" : "start", functions);
@@ -113,9 +114,11 @@ sb_status sb_cpu_user_build(const sb_kernels *isa, const lang_program *program,
     while (strcmp(t->name, isa->name) != 0)
         t++;
     lang_pieces pieces;
-    char *source =
-        sb_lang_pieces(program, &pieces) ? source_for(t, program, shapes, &pieces, checking) : NULL;
-    sb_lang_free_pieces(&pieces);
+    lang_late late = {0};
+    const bool has_memory =
+        sb_lang_pieces(program, &pieces) && (pieces.cut || sb_lang_late(program, shapes, &late));
+    char *source = has_memory ? source_for(t, program, shapes, &pieces, &late, checking) : NULL;
+    sb_lang_free_pieces(&pieces), sb_lang_free_shapes(&late.shapes);
     if (!source) return FAIL(SB_ERR_MEMORY, "no memory for a kernel's source");
     sb_status status = sb_system_build(source, t->flags, &built->library);
     free(source);

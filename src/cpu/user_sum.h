@@ -8,11 +8,11 @@
 #include <stdlib.h>
 
 /* Ordinary terms leave a few totals a block, so a list starts short. */
-enum { FIRST_ROOM = 128, FIRST_LIST = SUM_BEFORE + FIRST_ROOM + SUM_AFTER };
+enum { FIRST_ROOM = 128, FIRST_LIST = LIST_BEFORE + FIRST_ROOM + LIST_AFTER };
 
 /* `lists` has FIRST_LIST doubles, or twice that for products. Gives what follows them. */
 INLINE double *user_sum_start(user_sum *sum, sb_acc *acc, double *lists, bool has_products) {
-    sum->x = lists + SUM_BEFORE, sum->y = has_products ? sum->x + FIRST_LIST : NULL;
+    sum->x = lists + LIST_BEFORE, sum->y = has_products ? sum->x + FIRST_LIST : NULL;
     sum->used = sum->terms = 0, sum->room = FIRST_ROOM;
     sum->acc = acc, sum->has_drained = false, sum->allocated = NULL;
     return lists + (size_t)FIRST_LIST * (1 + has_products);

@@ -17,7 +17,7 @@
  *   spmd_multiply_halves(a, b)           the products of the low halves of 64-bit lanes
  *   spmd_load                            WIDTH elements, each widened to its lane
  *   spmd_load_some, spmd_store_some      those of a mask, where SPMD_MASKS(E)
- *   spmd_store_packed(p, x, m)           the lanes of a mask side by side, and anything after them
+ *   spmd_pack(S, x, m)                   moves the lanes of m to the front
  *   vi32_to_vf64 and their kin */
 #ifndef SB_LANES_SPMD_H
 #define SB_LANES_SPMD_H
@@ -109,28 +109,17 @@ CONVERSION(i32, i64, "vpmovsxdq") CONVERSION(i32, u64, "vpmovsxdq")
 CONVERSION(u32, i64, "vpmovzxdq") CONVERSION(u32, u64, "vpmovzxdq")
 NARROWING(i64, i32) NARROWING(u64, i32)
 
-INLINE void spmd_store_packed(int64_t *p, vi64 x, vtruth m) {
 /* clang-format on */
-#ifdef SB_ISA_AVX512
-    x = INSTRUCTION_OF(vi64, "vpcompressq %1, %0%{%2%}", "0"(x), "Yk"(spmd_lanes_of(m)));
-    memcpy(p, &x, sizeof x);
-#else
-    UNROLLED (int k = 0; k < WIDTH; k++) {
-        *p = x[k];
-        p += spmd_lanes_of(m) >> k & 1;
-    }
-#endif
-}
 
 #ifdef SB_ISA_AVX2
-/* Each half becomes a double exactly, so only their sum rounds. */
-INLINE vf64 vi64_to_vf64(vi64 x) {
+    /* Each half becomes a double exactly, so only their sum rounds. */
+    INLINE vf64 vi64_to_vf64(vi64 x) {
     vf64 high = (vf64)(((vu64)x >> 32) ^ f64_bits(0x1p84 + 0x1p63));
     vf64 low = (vf64)(((vu64)x & UINT32_MAX) | f64_bits(0x1p52));
     return (high - (0x1p84 + 0x1p63 + 0x1p52)) + low;
 }
 #else
-PLAIN_CONVERSION(i64, f64)
+                        PLAIN_CONVERSION(i64, f64)
 #endif
 #endif
 

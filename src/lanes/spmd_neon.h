@@ -54,6 +54,14 @@ INLINE unsigned spmd_lanes_of(vtruth m) {
     return lanes;
 }
 
+#define spmd_pack(S, x, m)                                            \
+    ({                                                                \
+        __typeof__(x) packed_ = x;                                    \
+        for (int k = 0, place = 0; k < WIDTH; place -= (int)(m)[k++]) \
+            packed_[place] = (x)[k];                                  \
+        packed_;                                                      \
+    })
+
 #define SPMD_MASKS(E) false
 #define SPMD_QUICK_MASKS false
 #define spmd_load_some(E, V, p, m) ((V){0})

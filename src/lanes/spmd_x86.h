@@ -72,6 +72,10 @@ typedef uint16_t vtruth;
     INSTRUCTION_OF(__typeof__(a), text " %2, %3, %0%{%1%}", "Yk"(m), "v"(a), "v"(b))
 #define spmd_select(S, m, a, b) \
     __builtin_choose_expr(sizeof(S) == 8, BLEND("vpblendmq", m, a, b), BLEND("vpblendmd", m, a, b))
+#define MOVED(text, x, m) INSTRUCTION_OF(__typeof__(x), text " %1, %0%{%2%}", "0"(x), "Yk"(m))
+#define spmd_pack(S, x, m) \
+    __builtin_choose_expr(sizeof(S) == 8, MOVED("vpcompressq", x, m), MOVED("vpcompressd", x, m))
+
 /* Of eight classes of number, the two of NaN keep the destination, and the others take the source.
  */
 #define spmd_replace_nan(S, U, x, nan)                                                     \
@@ -108,6 +112,21 @@ INLINE unsigned spmd_lanes_of(vtruth m) {
 #endif
     return lanes;
 }
+
+/* The numbers of the 32-bit words in the lanes of m, a byte each. */
+INLINE uint64_t words_of(vtruth m, size_t size) {
+    const uint64_t bytes =
+        size == 8 ? __builtin_ia32_pdep_di(spmd_lanes_of(m), 0x0001000100010001) * 0xffff
+                  : __builtin_ia32_pdep_di(spmd_lanes_of(m), 0x0101010101010101) * 0xff;
+    return __builtin_ia32_pext_di(0x0706050403020100, bytes);
+}
+
+#define spmd_pack(S, x, m)                                                                       \
+    ({                                                                                           \
+        __typeof__(x) from_;                                                                     \
+        __asm__("vmovq %1, %x0; vpmovzxbd %x0, %0" : "=x"(from_) : "r"(words_of(m, sizeof(S)))); \
+        INSTRUCTION_OF(__typeof__(x), "vpermps %t2, %t1, %t0", "x"(from_), "x"(x));              \
+    })
 
 #define MOVING_32 "vmovdqu "
 #define MOVING_64 "vmovdqu "

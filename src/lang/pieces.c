@@ -2,14 +2,17 @@
 
 #include <stdlib.h>
 
-/* By weight_of. With what its last statement brings, a piece has under three times PIECE. */
-enum { MOST_WHOLE = 2000, PIECE = 300 };
+/* With what its last statement brings, a piece may weigh three times this. */
+int sb_lang_piece_weight = 400;
+
+/* A program stays whole up to the weight of this many. */
+enum { MOST_WHOLE = 5 };
 
 /* Roughly how much code a step becomes. */
 static int weight_of(lang_action action) {
-    if (action == DO_FUNCTION || action == DO_NATIVE || action == DO_IF) return 6;
-    if (action >= DO_LOAD && action <= DO_MULTIPLY) return 6;
-    return 1;
+    if (action == DO_ADD_TERM || action == DO_ADD_PRODUCT) return 20;
+    if (action == DO_FUNCTION || action == DO_NATIVE || touches_memory(action)) return 12;
+    return action == DO_IF || action == DO_MULTIPLY ? 6 : 1;
 }
 
 /* The statements of a scope since its last piece; and the weight of the `if` before an `else`. */
@@ -33,7 +36,7 @@ static void find_pieces(const lang_program *program, lang_cut *cut, run *now) {
         if (closes_scope(action)) weight += now->weight + now->before, now--;
         if (opens_scope(action)) {
             *++now = (run){.from = k + 1, .before = weight};
-        } else if ((now->weight += weight) >= PIECE) {
+        } else if ((now->weight += weight) >= sb_lang_piece_weight) {
             make_piece(cut, now->from, k + 1);
             now->from = k + 1, now->weight = 0;
         }
@@ -63,7 +66,7 @@ bool sb_lang_pieces(const lang_program *program, lang_pieces *pieces) {
     int weight = 0;
     for (int k = 0; k < program->steps.n; k++)
         weight += weight_of(program->steps.at[k].action);
-    if (weight <= MOST_WHOLE) return true;
+    if (weight <= MOST_WHOLE * sb_lang_piece_weight) return true;
     const size_t steps = (size_t)program->steps.n, registers = (size_t)program->registers.n;
     pieces->cut = calloc(steps, sizeof *pieces->cut);
     pieces->is_shared = calloc(registers, sizeof *pieces->is_shared);

@@ -18,6 +18,9 @@ typedef struct {
     int shared;      /* how many are */
 } lang_pieces;
 
+/* The weight at which a piece ends, in which a plain operation counts 1. Tests change it. */
+extern int sb_lang_piece_weight;
+
 /* False if there is no memory. They are to be freed in either case. */
 bool sb_lang_pieces(const lang_program *program, lang_pieces *pieces);
 void sb_lang_free_pieces(lang_pieces *pieces);

@@ -15,13 +15,21 @@ static void print_tables(printer *p) {
     }
 }
 
-/* `start` is its head, and whatever comes before the steps. */
-static void print_function(printer *p, const lang_pieces *pieces, const char *start) {
+static void print_head(printer *p, const char *name) {
+    sb_print(p, "INLINE void %s(const arguments *a, %s *s, const int64_t i%s) {\n", name,
+             p->shapes ? "vstate" : "state", p->is_partial ? ", const int64_t n" : "");
+    if (!p->shapes) return;
+    EACH_WAY_OF (p)
+        sb_print(p,
+                 p->is_partial ? "vtruth m%w = vtruth_first(n - %d * WIDTH);\n"
+                               : "vtruth m%w = vtruth_spread(true);\n",
+                 p->way);
+}
+
+static void print_function(printer *p, const lang_pieces *pieces, const char *name) {
     p->pieces = pieces && pieces->cut ? pieces : NULL;
     if (p->pieces) sb_print_pieces(p);
-    sb_print(p, start);
-    EACH_WAY_OF (p)
-        sb_print(p, p->shapes && !p->is_partial ? "vtruth m%w = vtruth_spread(true);\n" : "");
+    print_head(p, name);
     if (p->pieces) sb_print(p, "frame whole, *const f = &whole;\n");
     if (p->pieces && p->checking) sb_print(p, "f->has_strayed = false;\n");
     sb_print_steps(p, 0, p->program->steps.n);
@@ -32,8 +40,7 @@ void sb_lang_print_one(FILE *out, const lang_program *program, const lang_pieces
                        bool checking) {
     printer p = {.out = out, .program = program, .checking = checking, .ways = 1};
     print_tables(&p);
-    print_function(&p, pieces,
-                   "INLINE void one_index(const arguments *a, state *s, const int64_t i) {\n");
+    print_function(&p, pieces, "one_index");
 }
 
 /* Each fact is monotonic in i, so one that is the same at two indices is the same between them. */
@@ -82,19 +89,33 @@ static void print_main_place(printer *p) {
     sb_print(p, best ? ";\n}\n" : "0;\n}\n");
 }
 
+/* Tells whether there are lanes of 64 bits. */
+static bool print_late(printer p, const lang_late *late, int ways) {
+    p.shapes = &late->shapes, p.ways = ways;
+    print_head(&p, "late_lanes");
+    p.view = AS_VECTOR;
+    EACH_WAY_OF (&p) {
+        for (int k = 0; k < late->inputs; k++) {
+            const int r = late->input[k];
+            sb_print(&p, "const %t %r = TAKE_UP(%s, %d, i + %d * WIDTH);\n", r, r,
+                     name_of(type_at(&p, r)), k, p.way);
+        }
+    }
+    sb_print_steps(&p, late->from, late->end);
+    sb_print(&p, "}\n");
+    return p.is_wide;
+}
+
 bool sb_lang_print_many(FILE *out, const lang_program *program, const lang_shapes *shapes,
-                        const lang_pieces *pieces, int ways) {
+                        const lang_pieces *pieces, const lang_late *late, int ways) {
     printer p = {.out = out, .program = program, .shapes = shapes, .ways = 1, .is_partial = true};
     print_tables(&p);
     print_assumptions(&p);
     print_main_place(&p);
-    print_function(
-        &p, pieces,
-        "INLINE void some_lanes(const arguments *a, vstate *s, const int64_t i, vtruth m%w) {\n");
+    if (late->inputs) p.is_wide |= print_late(p, late, ways), p.late = late;
+    print_function(&p, pieces, "some_lanes");
     p.is_partial = false, p.ways = ways;
-    if (!pieces->cut)
-        print_function(&p, NULL,
-                       "INLINE void all_lanes(const arguments *a, vstate *s, const int64_t i) {\n");
+    if (!pieces->cut) print_function(&p, NULL, "all_lanes");
     for (int k = 0; k < program->parameters.n; k++) {
         const sb_parameter *v = &program->parameters.at[k];
         const int total = program->bindings.at[k].total;

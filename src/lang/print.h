@@ -5,8 +5,8 @@
 #ifndef SB_LANG_PRINT_H
 #define SB_LANG_PRINT_H
 
+#include "lang/late.h"
 #include "lang/pieces.h"
-#include "lang/shapes.h"
 
 #include <stdio.h>
 
@@ -28,16 +28,16 @@ void sb_lang_print_one(FILE *out, const lang_program *program, const lang_pieces
 
 /* The tables, and these, for the CPU. Tells whether there are lanes of 64 bits.
  *
- *   some_lanes(const arguments *, vstate *, int64_t i, vtruth m)
- *                  runs i and the next in each lane of m, which has lane 0
- *   all_lanes      has no m, and runs `ways` vectors, step by step together; a program in pieces
+ *   some_lanes(const arguments *, vstate *, int64_t i, int64_t n)
+ *                  runs n indices from i, which are at least one and at most a vector
+ *   all_lanes      has no n, and runs `ways` vectors, step by step together; a program in pieces
  *                  lacks it
- *   assume(const arguments *, int64_t i, uint64_t *facts)
- *                  gives ASSUMPTIONS facts. The two above hold over a range of up to 2^40 indices
- *                  at both of whose ends these are the same.
+ *   late_lanes     takes up to `ways` vectors of the n entries from i on in the queue, if there is
+ * one assume(const arguments *, int64_t i, uint64_t *facts) gives ASSUMPTIONS facts. The two above
+ * hold over a range of up to 2^40 indices at both of whose ends these are the same.
  *   main_place(const arguments *, int64_t i)
  *                  the address, in elements, of the access that is most worth aligning */
 bool sb_lang_print_many(FILE *out, const lang_program *program, const lang_shapes *shapes,
-                        const lang_pieces *pieces, int ways);
+                        const lang_pieces *pieces, const lang_late *late, int ways);
 
 #endif

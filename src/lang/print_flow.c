@@ -76,6 +76,18 @@ static void print_exit(printer *p, int k, int block) {
     sb_print(p, "goto end%d;\n", sb_print_target(p, k));
 }
 
+static void print_putting_off(printer *p) {
+    p->view = AS_VECTOR;
+    EACH_WAY_OF (p) {
+        for (int k = 0; k < p->late->inputs; k++) {
+            const int r = p->late->input[k];
+            sb_print(p, "PUT_OFF(%s, %d, %r, m%w) ", name_of(type_at(p, r)), k, r);
+        }
+        sb_print(p, "s->late += vtruth_count(m%w, false);\n");
+    }
+    sb_print(p, "catch_up_if_full(a, s);\n");
+}
+
 void sb_print_steps(printer *p, int from, int to) {
     for (int k = from; k < to; k++) {
         const lang_step *step = &p->program->steps.at[k];
@@ -83,6 +95,9 @@ void sb_print_steps(printer *p, int from, int to) {
         if (k > from && p->pieces && p->pieces->cut[k].end) {
             sb_print_piece_call(p, k);
             k = p->pieces->cut[k].end - 1;
+        } else if (p->late && k == p->late->from) {
+            print_putting_off(p);
+            k = p->late->end - 1;
         } else if (opens_scope(step->action)) {
             print_open(p, k, step);
         } else if (step->action == DO_END) {

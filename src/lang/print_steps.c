@@ -175,7 +175,7 @@ static void print_update(printer *p, int k, const lang_step *step) {
     sb_print(p, step->b ? "%t_add_product(" : "%t_add_term(", step->a);
     sb_print(p, p->shapes ? "%d, %d" : "&s->r%d", binding->slot, binding->has_products);
     sb_print(p, step->b ? ", %r, %r" : ", %r", step->a, step->b);
-    sb_print(p, p->shapes ? ", %s);\n" : ");\n", running(p, k));
+    sb_print(p, p->shapes ? ", %d, %s);\n" : ");\n", p->way == p->ways - 1, running(p, k));
 }
 
 static void print_function(printer *p, int k, const lang_step *step) {

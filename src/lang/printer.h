@@ -12,6 +12,7 @@ typedef struct {
     const lang_program *program;
     const lang_shapes *shapes; /* NULL for one index */
     const lang_pieces *pieces; /* NULL if it is whole */
+    const lang_late *late;     /* the steps to put off, or NULL */
     bool checking, is_wide;
     bool is_partial; /* some lanes may be idle from the start */
     int defining;    /* a register whose definition is being written */

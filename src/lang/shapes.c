@@ -108,11 +108,13 @@ static void visit_set(survey *s, const lang_step *step, lang_flow *flow, int div
     const bool is_single =
         variable->sets == 1 && s->program->registers.at[step->to].kind == IS_VARIABLE;
     flow->divergent = !is_single && divergent > variable->depth;
+    if (variable->is_given) return;
     if (!is_single) {
         bool agrees = !variable->is_set || (!variable->varies && variable->stride == given.stride);
         given = agrees && !given.varies && !flow->divergent ? with_stride(given.stride) : VARYING;
         s->changed |= variable->is_set && given.varies != variable->varies;
     }
+    given.is_given = false;
     given.sets = variable->sets;
     given.depth = variable->depth;
     *variable = given;
@@ -149,7 +151,8 @@ static void visit(survey *s, int k) {
     case DO_IF: flow->divergent = s->out->shape[step->a].varies; break;
     case DO_ELSE: flow->divergent = s->out->flow[step->what].divergent; break;
     default:
-        if (step->to) s->out->shape[step->to] = shape_of(s, step, flow);
+        if (step->to && !s->out->shape[step->to].is_given)
+            s->out->shape[step->to] = shape_of(s, step, flow);
     }
 }
 
@@ -201,13 +204,17 @@ static void start(survey *s) {
         s->out->shape[program->steps.at[k].to].sets += program->steps.at[k].action == DO_SET;
 }
 
-bool sb_lang_shapes(const lang_program *program, lang_shapes *shapes) {
+bool sb_lang_shapes_given(const lang_program *program, const int *varying, int count,
+                          lang_shapes *shapes) {
     *shapes = (lang_shapes){.shape = calloc((size_t)program->registers.n, sizeof(lang_shape)),
                             .flow = calloc((size_t)program->steps.n, sizeof(lang_flow))};
     survey s = {program, shapes, calloc((size_t)program->steps.n, sizeof(int)), 0, true};
     bool has_memory = shapes->shape && shapes->flow && s.open;
     if (has_memory) {
         start(&s);
+        for (int k = 0; k < count; k++)
+            shapes->shape[varying[k]].is_given = shapes->shape[varying[k]].is_set =
+                shapes->shape[varying[k]].varies = true;
         for (int pass = 0; s.changed && pass < MOST_PASSES; pass++) {
             s.changed = false;
             for (int k = 0; k < program->steps.n; k++)
@@ -218,6 +225,10 @@ bool sb_lang_shapes(const lang_program *program, lang_shapes *shapes) {
     }
     free(s.open);
     return has_memory;
+}
+
+bool sb_lang_shapes(const lang_program *program, lang_shapes *shapes) {
+    return sb_lang_shapes_given(program, NULL, 0, shapes);
 }
 
 void sb_lang_free_shapes(lang_shapes *shapes) {

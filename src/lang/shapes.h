@@ -6,7 +6,7 @@
 #include "lang/program.h"
 
 typedef struct {
-    bool is_set;
+    bool is_set, is_given; /* the second: it is taken to vary */
     /* Otherwise lane k holds what lane 0 does, plus k strides, wrapping in the register's type. */
     bool varies;
     int stride;
@@ -41,6 +41,9 @@ enum { UNSAFE_COST = 1 << 12 };
 
 /* False if there is no memory. */
 bool sb_lang_shapes(const lang_program *program, lang_shapes *shapes);
+/* The same, with some registers taken to vary. */
+bool sb_lang_shapes_given(const lang_program *program, const int *varying, int count,
+                          lang_shapes *shapes);
 void sb_lang_free_shapes(lang_shapes *shapes);
 
 INLINE bool is_uniform(lang_shape shape) {

@@ -101,8 +101,8 @@ static sb_status check_type(const sb_parameter *v, const sb_arg *arg, sb_type wa
                 type_is_valid(arg->type) ? sb_type_name(arg->type) : "an unknown type");
 }
 
-static sb_status check_place(const sb_queue *queue, const sb_parameter *v, const sb_arg *arg,
-                             sb_type wanted, sb_operand *where) {
+static NOINLINE sb_status check_any_place(const sb_queue *queue, const sb_parameter *v,
+                                          const sb_arg *arg, sb_type wanted, sb_operand *where) {
     TRY(check_type(v, arg, wanted));
     TRY(sb_vector_check(queue, arg->data, arg->array, arg->offset, wanted, arg->length, v->name,
                         where));
@@ -110,20 +110,30 @@ static sb_status check_place(const sb_queue *queue, const sb_parameter *v, const
     return FAIL(SB_ERR_ARGUMENT, "%s is not aligned for %s", v->name, sb_type_name(wanted));
 }
 
+/* Good host memory is the common case, and a short launch has no time for views. */
+INLINE sb_status check_place(const sb_queue *queue, const sb_parameter *v, const sb_arg *arg,
+                             sb_type wanted, sb_operand *where) {
+    const uintptr_t low = (uintptr_t)arg->data, size = type_size(wanted);
+    if (UNLIKELY(arg->type != wanted || arg->array || (low - 1) >> 56 || (arg->length - 1) >> 56 ||
+                 low & (size - 1)))
+        return check_any_place(queue, v, arg, wanted, where);
+    *where = (sb_operand){.at.handle = arg->data, .low = low, .high = low + arg->length * size};
+    return SB_OK;
+}
+
 static sb_status check_reach(const sb_kernel_call *call, int k, size_t length) {
     const lang_reach reach = call->kernel->reach[k];
     if (!reach.is_sure || call->launch.n == 0) return SB_OK;
-    for (int end = 0; end < 4; end++) {
-        const int64_t i = call->launch.first + (end / 2 ? (int64_t)call->launch.n - 1 : 0);
-        const int128 index = (int128)reach.stride * i + (end % 2 ? reach.most : reach.least);
-        if (index >= 0 && index < (int128)length) continue;
-        const char *name = call->kernel->program.parameters.at[k].name;
-        return FAIL(SB_ERR_RANGE,
-                    "at i = %" PRId64 " the kernel would touch %s[%" PRId64
-                    "], but its length is %zu",
-                    i, name, (int64_t)index, length);
-    }
-    return SB_OK;
+    const int64_t first = call->launch.first, last = first + (int64_t)call->launch.n - 1;
+    const int64_t lowest = reach.stride < 0 ? last : first,
+                  highest = reach.stride < 0 ? first : last;
+    const int128 least = (int128)reach.stride * lowest + reach.least,
+                 most = (int128)reach.stride * highest + reach.most;
+    if (LIKELY(least >= 0 && most < (int128)length)) return SB_OK;
+    return FAIL(SB_ERR_RANGE,
+                "at i = %" PRId64 " the kernel would touch %s[%" PRId64 "], but its length is %zu",
+                least < 0 ? lowest : highest, call->kernel->program.parameters.at[k].name,
+                (int64_t)(least < 0 ? least : most), length);
 }
 
 static sb_status check_bins(const sb_kernel_call *call, int k, const sb_parameter *v) {
@@ -176,11 +186,12 @@ static sb_status check_memory(sb_kernel_call *call, int k, const sb_parameter *v
 static sb_status check_reduction(const sb_kernel_call *call, int k, const sb_parameter *v) {
     const sb_arg *arg = &call->args[k];
     const outcome_kind kind = outcome_kind_of(v->op, v->type);
+    sb_operand where;
     if (arg->is_const) return FAIL(SB_ERR_ARGUMENT, "the result for %s cannot be const", v->name);
     if (arg->kind == SB_ARG_RESULT || arg->kind == SB_ARG_UPDATE) {
         if (arg->length != 1)
             return FAIL(SB_ERR_ARGUMENT, "the result for %s is one element", v->name);
-        return check_place(call->queue, v, arg, v->type, &(sb_operand){0});
+        return check_place(call->queue, v, arg, v->type, &where);
     }
     if (kind != (arg->kind == SB_ARG_PRODUCT ? BY_LIMBS : BY_DIGITS)) {
         return FAIL(SB_ERR_ARGUMENT,
@@ -196,7 +207,7 @@ static sb_status check_reduction(const sb_kernel_call *call, int k, const sb_par
         return FAIL(SB_ERR_ARGUMENT, "the row for %s needs %sSB_ACC_DOT_WORDS", v->name,
                     has_products ? "" : "SB_ACC_SUM_WORDS or ");
     }
-    return check_place(call->queue, v, arg, SB_I64, &(sb_operand){0});
+    return check_place(call->queue, v, arg, SB_I64, &where);
 }
 
 static sb_status check_one(sb_kernel_call *call, int k) {

@@ -200,6 +200,24 @@ static const node *jump(scope *s) {
     return random_below(8) ? output(leaf(s)) : make(RETURN, 0, NULL, NULL);
 }
 
+static const node *update(const node *value) {
+    const int which = (int)random_below(3);
+    node *n = make(UPDATE, 0, which ? as_integer(value) : make(CAST, SB_I32, value, NULL), NULL);
+    n->id = which;
+    return n;
+}
+
+/* What the CPU may put off, if it comes last in a loop. */
+static const node *function_behind_a_test(scope *s) {
+    const node *test = condition(s, 1);
+    node *power = make(CALL, SB_F64,
+                       infix("*", make(CAST, SB_I8, expression(s, 2), NULL),
+                             constant((num){SB_F64, .real = 0.125})),
+                       NULL);
+    power->sign = "exp";
+    return make(IF, 0, test, update(infix("+", power, expression(s, 1))));
+}
+
 static const node *compound(scope *s, int depth) {
     const size_t pick = random_below(8);
     if (pick < 4) {
@@ -215,6 +233,8 @@ static const node *compound(scope *s, int depth) {
     if (n->kind != SWITCH) declared(&inner, n, SB_I32, true), inner.loops++;
     while (n->count < (n->kind == SWITCH ? 4 : 2))
         n->child[n->count++] = statements(&inner, n->kind == SWITCH ? 1 : 3, depth - 1);
+    if (n->kind != SWITCH && !s->in_helper && random_below(2))
+        n->child[1] = make(SEQUENCE, 0, n->child[1], function_behind_a_test(&inner));
     return n;
 }
 
@@ -227,11 +247,7 @@ static const node *statement(scope *s, int depth) {
     const int type = random_below(2) ? value->type : (int)random_below(NUMBER_TYPES);
     if (pick < 9) return declared(s, make(DECLARE, type, value, NULL), type, false);
     if (pick == 9) return make(STORE, SB_F32, below(LOCAL_LENGTH, expression(s, 1)), value);
-    if (pick > 11) return output(value);
-    const int which = (int)random_below(3);
-    node *n = make(UPDATE, 0, which ? as_integer(value) : make(CAST, SB_I32, value, NULL), NULL);
-    n->id = which;
-    return n;
+    return pick > 11 ? output(value) : update(value);
 }
 
 static const node *statements(scope *s, int count, int depth) {

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern int sb_lang_piece_weight; /* of lang/pieces.h, whose other names the tests use themselves */
+
 static const char *const c_type[] = {"int8_t",  "int16_t",  "int32_t",  "int64_t",
                                      "uint8_t", "uint16_t", "uint32_t", "uint64_t",
                                      "float",   "double",   "bool"};

@@ -227,6 +227,7 @@ TEST(checking_names_the_first_stray_index_and_its_line) {
                   "if (i == 50) x[1]++;"
                   "double large[4000]; large[i * 40] = 1; total += large[3999 - i];",
                   "double fetch(const double v[], int k) {\n    return v[k];\n}");
+    sb_lang_piece_weight = 8; /* so that a stray index must stop later pieces */
     int at[90] = {0};
     double x[10] = {2}, total = 5;
     const sb_arg args[] = {sb_pointer(&at[0], 90), sb_pointer(&x[0], 10), sb_result(&total)};

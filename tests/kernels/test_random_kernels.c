@@ -62,10 +62,13 @@ static void check_launch(sb_kernel *kernel, const node *tree, const char *path) 
     }
 }
 
-/* The CPU runs a short one in several ways. The file of one that fails is left behind. */
+/* The CPU runs a short one in several ways, and every third in tiny pieces. The file of one that
+ * fails is left behind. */
 TEST(random_programs) {
+    const int usual = sb_lang_piece_weight;
     for (size_t k = 0; k < scaled(3); k++) {
         char path[] = "/tmp/samebits-kernel-XXXXXX";
+        sb_lang_piece_weight = k % 3 == 2 ? 5 + (int)random_below(60) : k % 6 == 3 ? 2000 : usual;
         const node *tree = random_tree(k % 2 ? 20 : 6);
         FILE *file = fdopen(mkstemp(path), "w");
         spell_program(file, tree);

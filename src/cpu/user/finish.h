@@ -39,7 +39,7 @@ static void run(const uint64_t *words, const user_thread *own, int64_t from, int
     }
 #define START_SUM(slot, type, sum, has_products)      \
     s.book##slot = (lanes_book *)own->sums[sum].book; \
-    lanes_sum_start(&s.r##slot, s.book##slot, own->sums + (sum));
+    lanes_sum_start(&s.r##slot, s.book##slot, own->sums + (sum), has_products);
 #define END_SUM(slot, type, sum, has_products) \
     lanes_sum_finish(&s.r##slot, s.book##slot, has_products);
 
@@ -77,6 +77,9 @@ static void run(const uint64_t *words, const user_thread *own, int64_t from, int
     const arguments a = ARGUMENTS;
     vstate s;
     REDUCTIONS(START_FOLD, START_SUM, TAKE_PRODUCT)
+#if LATE_INPUTS
+    s.late = 0;
+#endif
     for (int64_t i = from, end = ASSUMPTIONS ? from : to; i < to;) {
         if (ASSUMPTIONS && i == end) end += regular_length(words, own, i, to - i);
         int64_t some = end - i >= WORTH_ALIGNING ? (int64_t)(-main_place(&a, i) % WIDTH) : 0;
@@ -87,9 +90,12 @@ static void run(const uint64_t *words, const user_thread *own, int64_t from, int
 #endif
             some = end - i < WIDTH ? end - i : WIDTH;
         }
-        if (some > 0) some_lanes(&a, &s, i, spmd_first_lanes(some));
+        if (some > 0) some_lanes(&a, &s, i, some);
         i += some;
     }
+#if LATE_INPUTS
+    catch_up(a, &s);
+#endif
     REDUCTIONS(END_FOLD, END_SUM, GIVE_PRODUCT)
 }
 #endif

@@ -8,7 +8,7 @@ enum { PENDING_TERMS = 1024, MOST_LANES = 16, MOST_FUNCTIONS = 64 };
 
 /* For cpu/user/sums.h, in doubles: how far before a sum's `x` it may read, and how far past `room`
  * it may write. */
-enum { SUM_BLOCK = 1024, SUM_BEFORE = 64, SUM_AFTER = SUM_BLOCK + 16 };
+enum { LIST_BLOCK = 1024, LIST_BEFORE = 64, LIST_AFTER = LIST_BLOCK + 48 };
 
 /* One thread's side of an exact sum. The first `used` of x, or of the products x y, add up to it
  * with `acc`. They need not be its terms, but they are all -0 only if those are. */

@@ -12,13 +12,8 @@ BULKY void vf64_scatter(user_scatter *s, vi64 bin, vf64 x, vtruth m, bool full) 
     const size_t used = s->used;
     const vtruth good = vu64_less((vu64)bin, vu64_spread(s->count));
     if (UNLIKELY(vtruth_any(m & ~good))) s->has_bad_key = true, m &= good, full = false;
-    if (full) {
-        memcpy(s->bin + used, &bin, sizeof bin), memcpy(s->x + used, &x, sizeof x);
-    } else {
-        spmd_store_packed(s->bin + used, bin, m),
-            spmd_store_packed((int64_t *)s->x + used, (vi64)x, m);
-    }
-    s->used = used + (full ? WIDTH : __builtin_popcount(spmd_lanes_of(m)));
+    vi64_put_some(s->bin + used, bin, m, full), vf64_put_some(s->x + used, x, m, full);
+    s->used = used + vtruth_count(m, full);
     if (UNLIKELY(s->used >= PENDING_TERMS)) services.scatter(s);
 }
 #endif
@@ -48,6 +43,8 @@ CALL_IN_LANES(f32, true)
 CALL_IN_LANES(f64, false)
 #endif
 
+enum { FULL_QUEUE = 248 };
+
 #define FOLD(slot, op, type, T) v##T r##slot[WAYS];
 #define SUM(slot, type, sum, has_products) \
     lanes_sum r##slot;                     \
@@ -56,9 +53,31 @@ CALL_IN_LANES(f64, false)
 typedef struct {
     int none;
     REDUCTIONS(FOLD, SUM, PRODUCT)
+#if LATE_INPUTS
+    int64_t late; /* entries in the queue of lang/late.h */
+    _Alignas(64) uint64_t queue[LATE_INPUTS][FULL_QUEUE + 2 * WAYS * WIDTH];
+#endif
 } vstate;
 #undef FOLD
 #undef SUM
 #undef PRODUCT
+
+#if LATE_INPUTS
+#define PUT_OFF(T, input, x, m) v##T##_put_some((T *)s->queue[input] + s->late, x, m, false);
+#define TAKE_UP(T, input, at) spmd_load(T, v##T, (T *)s->queue[input] + (at))
+
+INLINE void late_lanes(const arguments *a, vstate *s, int64_t i, int64_t n);
+
+/* It has its own copy of the arguments, so that the caller's can stay in registers. */
+static NOINLINE void catch_up(arguments a, vstate *s) {
+    for (int64_t at = 0; at < s->late; at += WAYS * WIDTH)
+        late_lanes(&a, s, at, s->late - at);
+    s->late = 0;
+}
+
+INLINE void catch_up_if_full(const arguments *a, vstate *s) {
+    if (UNLIKELY(s->late >= FULL_QUEUE)) catch_up(*a, s);
+}
+#endif
 
 #endif

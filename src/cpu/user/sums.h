@@ -4,25 +4,32 @@
  * their sizes then prove that to have been exact, the block is replaced by its totals. Otherwise
  * the terms that are out of range stay in the list. So the aim decides the speed, but no result.
  *
- * With an aim of e, the at most 2^10 terms of a block are in range if they are zero, or below
- * 2^(e - 10) and at least 2^(e - 44). A lane has at most 2^9 of them, so its upper sum, which
+ * With an aim of e, the at most 2^11 terms of a block are in range if they are zero, or below
+ * 2^(e - 10) and at least 2^(e - 43). A lane has at most 2^9 of them, so its upper sum, which
  * starts at 1.5 * 2^e, stays in [2^e, 2^(e + 1)]. What an addition takes is then an exact multiple
- * of 2^(e - 52), and these add up to at most 2^e. What it leaves is exact too, at most 2^(e - 53),
- * and a multiple of 2^(e - 96); these add up to at most 2^(e - 43). So neither total rounds.
+ * of 2^(e - 52), and these add up to at most 2^(e + 1). What it leaves is exact too, at most 2^(e -
+ * 53), and a multiple of 2^(e - 95); these add up to at most 2^(e - 42). So neither total rounds.
  *
  * The rounding errors of products are added likewise, with an aim of e - 53. One is a multiple of
- * 2^(q - 106) if its product is at least 2^q, which therefore must be 2^(e - 43).
+ * 2^(q - 106) if its product is at least 2^q, which therefore must be 2^(e - 42).
  *
  * A term is added LAG vectors after it is written. By then it has been computed, so adding it keeps
  * the processor busy while later terms wait for their divisions. */
 #ifndef SB_CPU_USER_SUMS_H
 #define SB_CPU_USER_SUMS_H
 
-enum { LAG = 8 * WIDTH }; /* terms */
-_Static_assert(LAG <= (int)SUM_BEFORE && SUM_BLOCK == 1 << 10, "a block is not as described");
+/* In terms. A block ends once it has more than BLOCK, which is asked after the last of the ways. */
+enum {
+    LAG = 8 * WIDTH,
+    BLOCK = WIDTH > 2 ? LIST_BLOCK : LIST_BLOCK / 2,
+    LONGEST_BLOCK = BLOCK + WAYS * WIDTH
+};
+_Static_assert(LONGEST_BLOCK <= 1 << 11 && LONGEST_BLOCK / WIDTH <= 1 << 9, "totals would round");
+_Static_assert(LAG <= (int)LIST_BEFORE && LONGEST_BLOCK + 2 * WIDTH <= (int)LIST_AFTER,
+               "a list has no room");
 
-/* At the least aims, 2^(e - 96) is 2^-1074 for terms and for errors. */
-enum { LEAST_AIM = -978, LEAST_PRODUCT_AIM = LEAST_AIM + 53, MOST_AIM = 1022, UNAIMED = 9999 };
+/* At the least aims, 2^(e - 95) is 2^-1074 for terms and for errors. */
+enum { LEAST_AIM = -979, LEAST_PRODUCT_AIM = LEAST_AIM + 53, MOST_AIM = 1022, UNAIMED = 9999 };
 /* Powers of two by which later terms may outgrow those that were aimed at. */
 enum { SLACK = 2 };
 /* After a block that was mostly out of range, this many are left as they are. */
@@ -43,7 +50,7 @@ typedef struct {
     tally tally;
     double *next, *end;
     ptrdiff_t to_y;
-    uint64_t idle; /* lanes that had no term */
+    uint64_t count;
 } lanes_sum;
 
 /* And this does not. */
@@ -56,8 +63,11 @@ typedef struct {
 
 _Static_assert(sizeof(lanes_book) <= sizeof((user_sum *)0)->book, "user_sum has no room");
 
+/* GCC would load it again for each use. */
 INLINE vf64 vector_at(const double *p) {
-    return spmd_load(f64, vf64, p);
+    vf64 x = spmd_load(f64, vf64, p);
+    SEALED(x);
+    return x;
 }
 
 INLINE void vector_put(double *p, vf64 x) {
@@ -73,10 +83,10 @@ INLINE vf64 bias_for(int aim) {
     return (vf64)vu64_spread((uint64_t)(aim + 1023) << 52 | F64_IMPLICIT / 2);
 }
 
-INLINE tally tally_start(int aim, bool products) {
-    return (tally){.terms.upper = bias_for(aim),
-                   .errors.upper = products ? bias_for(aim - 53) : (vf64){0},
-                   .least = vu64_spread(UINT64_MAX)};
+INLINE void tally_start(tally *t, int aim) {
+    t->terms.upper = bias_for(aim), t->errors.upper = bias_for(aim - 53);
+    t->terms.lower = t->errors.lower = (vf64){0};
+    t->least = vu64_spread(UINT64_MAX), t->most = (vu64){0};
 }
 
 INLINE void split_add(split *s, vf64 x) {
@@ -105,9 +115,22 @@ INLINE void tally_add_at(tally *t, const double *x, ptrdiff_t to_y, bool product
     tally_add(t, vector_at(x), vector_at(x + to_y * products), products);
 }
 
-/* At the least aim of a sum, every number is a multiple of 2^(e - 96). */
+/* Field by field, which leaves out what is not used, and lets the rest stay in registers. */
+INLINE void tally_copy(tally *to, const tally *from, bool products) {
+    to->terms.upper = from->terms.upper, to->terms.lower = from->terms.lower;
+    if (products) to->errors.upper = from->errors.upper, to->errors.lower = from->errors.lower;
+    to->least = from->least, to->most = from->most;
+}
+
+INLINE void lanes_sum_copy(lanes_sum *to, const lanes_sum *from, bool products) {
+    tally_copy(&to->tally, &from->tally, products);
+    to->next = from->next, to->end = from->end;
+    if (products) to->to_y = from->to_y;
+}
+
+/* At the least aim of a sum, every number is a multiple of 2^(e - 95). */
 INLINE vtruth in_range(vu64 least, vu64 most, int aim, bool products) {
-    const vu64 floor = power_bits(products ? aim - 43 : aim > LEAST_AIM ? aim - 44 : -1074);
+    const vu64 floor = power_bits(products ? aim - 42 : aim > LEAST_AIM ? aim - 43 : -1074);
     return vu64_at_most(floor, least) & vu64_less(most, power_bits(aim - 10));
 }
 
@@ -155,17 +178,18 @@ INLINE void sift_block(lanes_book *b, const double *end, bool products) {
     const ptrdiff_t to_y = b->held.to_y * products;
     const int aim = b->aim;
     double *kept = sum->x + sum->used;
-    tally t = tally_start(aim, products);
+    tally t;
+    tally_start(&t, aim);
     for (const double *at = block; at < end; at += WIDTH) {
         const vf64 x = vector_at(at), y = vector_at(at + to_y);
         const vu64 size = (vu64)(products ? x * y : x) & ~F64_SIGN;
         const vtruth fits = in_range(size_unless_zero(size, x, y, products), size, aim, products);
         tally_add(&t, vf64_select(fits, x, (vf64){0}), vf64_select(fits, y, (vf64){0}), products);
-        spmd_store_packed((int64_t *)kept, (vi64)x, vtruth_not(fits));
-        if (products) spmd_store_packed((int64_t *)kept + to_y, (vi64)y, vtruth_not(fits));
-        kept += WIDTH - __builtin_popcount(spmd_lanes_of(fits));
+        vf64_put_some(kept, x, vtruth_not(fits), false);
+        if (products) vf64_put_some(kept + to_y, y, vtruth_not(fits), false);
+        kept += WIDTH - vtruth_count(fits, false);
     }
-    if (kept - block > SUM_BLOCK / 2) b->pause = PAUSE;
+    if (kept - block > BLOCK / 2) b->pause = PAUSE;
     sum->used = (size_t)(kept - sum->x);
     append_totals(b, &t, products);
 }
@@ -186,100 +210,110 @@ INLINE void close_block(lanes_book *b, const tally *t, const double *end, bool p
     }
 }
 
-INLINE void open_block(lanes_book *b, lanes_sum *s, size_t begun, size_t length) {
+INLINE void open_block(lanes_book *b, lanes_sum *s, size_t begun, size_t length, bool products) {
     s->next = block_of(b->sum) + begun;
     s->end = block_of(b->sum) + length;
-    s->to_y = b->sum->y ? b->sum->y - b->sum->x : 0;
+    s->to_y = products ? b->sum->y - b->sum->x : 0;
 }
 
-/* The terms that have yet to be added start the next block. The first block has only such terms,
- * to aim at, and what was added beside them was whatever lay before it. */
-INLINE void turn_block(lanes_book *b, bool products) {
+INLINE int aim_at(const double *x, const double *end, ptrdiff_t to_y, bool products) {
+    tally t;
+    tally_start(&t, 0);
+    for (; x < end; x += WIDTH)
+        tally_add_at(&t, x, to_y, products);
+    return aim_for(t.most, products);
+}
+
+INLINE void move_vectors(double *to, const double *from) {
+    UNROLLED (int k = 0; k < LAG; k += WIDTH)
+        vector_put(to + k, vector_at(from + k));
+}
+
+/* Unless the block is the last, the terms that have yet to be added start the next. The first is
+ * cut short to take aim, since until then what is added is whatever lies before it. */
+INLINE void turn_block(lanes_book *b, bool is_last, bool products) {
     lanes_sum *s = &b->held;
     user_sum *sum = b->sum;
-    double x[LAG], y[LAG];
-    memcpy(x, s->next - LAG, sizeof x);
-    if (products) memcpy(y, s->next - LAG + s->to_y, sizeof y);
-    sum->terms += (uint64_t)(s->next - LAG - block_of(sum));
-    if (b->aim == UNAIMED) {
-        tally first = tally_start(0, products);
-        UNROLLED (int k = 0; k < LAG; k += WIDTH)
-            tally_add_at(&first, s->next - LAG + k, s->to_y, products);
-        b->aim = aim_for(first.most, products);
-    } else {
-        close_block(b, &s->tally, s->next - LAG, products);
-        if (sum->used >= sum->room) services.drain(sum);
+    const bool is_first = b->aim == UNAIMED;
+    double *const end = is_last ? s->next : s->next - LAG, x[LAG], y[LAG];
+    const double *at = is_first ? block_of(sum) : s->next - LAG;
+    tally t;
+    tally_copy(&t, &s->tally, products);
+    if (is_first) tally_start(&t, b->aim = aim_at(at, s->next, s->to_y, products));
+    for (; at < end; at += WIDTH)
+        tally_add_at(&t, at, s->to_y, products);
+    if (!is_last) {
+        if (is_first) {
+            tally_copy(&s->tally, &t, products);
+            s->end = block_of(sum) + BLOCK;
+            return;
+        }
+        move_vectors(x, end);
+        if (products) move_vectors(y, end + s->to_y);
     }
-    open_block(b, s, LAG, SUM_BLOCK);
-    memcpy(s->next - LAG, x, sizeof x);
-    if (products) memcpy(s->next - LAG + s->to_y, y, sizeof y);
-    s->tally = tally_start(b->aim, products);
+    close_block(b, &t, end, products);
+    if (is_last) return;
+    if (UNLIKELY(sum->used >= sum->room)) services.drain(sum);
+    open_block(b, s, LAG, BLOCK, products);
+    move_vectors(s->next - LAG, x);
+    if (products) move_vectors(s->next - LAG + s->to_y, y);
+    tally_start(&s->tally, b->aim);
 }
 
-INLINE void end_block(lanes_book *b, bool products) {
-    lanes_sum *s = &b->held;
-    tally t = s->tally;
-    UNROLLED (int k = 0; k < LAG; k += WIDTH)
-        tally_add_at(&t, s->next - LAG + k, s->to_y, products);
-    close_block(b, &t, s->next, products);
+static NOINLINE UNUSED void turn_terms(lanes_book *b, bool is_last) {
+    turn_block(b, is_last, false);
 }
 
-static NOINLINE UNUSED void close_terms(lanes_book *b, bool is_last) {
-    is_last ? end_block(b, false) : turn_block(b, false);
+static NOINLINE UNUSED void turn_products(lanes_book *b, bool is_last) {
+    turn_block(b, is_last, true);
 }
 
-static NOINLINE UNUSED void close_products(lanes_book *b, bool is_last) {
-    is_last ? end_block(b, true) : turn_block(b, true);
-}
-
-BULKY void lanes_sum_start(lanes_sum *s, lanes_book *b, user_sum *sum) {
+BULKY void lanes_sum_start(lanes_sum *s, lanes_book *b, user_sum *sum, bool products) {
     if (UNLIKELY(sum->used >= sum->room)) services.drain(sum);
     b->sum = sum, b->aim = UNAIMED, b->pause = b->has_sign = 0;
-    s->tally = (tally){0}, s->idle = 0;
-    open_block(b, s, 0, LAG);
+    tally_start(&s->tally, 0);
+    s->count = 0;
+    open_block(b, s, 0, LAG, products);
 }
 
-INLINE void take(lanes_sum *s, lanes_book *b, vf64 x, vf64 y, vtruth m, bool full, bool products) {
-    if (!full) {
-        s->idle += WIDTH - __builtin_popcount(spmd_lanes_of(m));
-        x = vf64_select(m, x, vf64_spread(-0.0)), y = vf64_select(m, y, vf64_spread(1));
-    }
+INLINE void take(lanes_sum *s, lanes_book *b, vf64 x, vf64 y, bool may_turn, vtruth m, bool full,
+                 bool products) {
+    s->count += vtruth_count(m, full);
+    if (!full) x = vf64_select(m, x, vf64_spread(-0.0)), y = vf64_select(m, y, vf64_spread(1));
     vector_put(s->next, x);
     if (products) vector_put(s->next + s->to_y, y);
     tally_add_at(&s->tally, s->next - LAG, s->to_y, products);
-    if (LIKELY((s->next += WIDTH) != s->end)) return;
-    b->held = *s;
-    (products ? close_products : close_terms)(b, false);
-    *s = b->held;
+    s->next += WIDTH;
+    if (LIKELY(!may_turn || s->next <= s->end)) return;
+    lanes_sum_copy(&b->held, s, products);
+    (products ? turn_products : turn_terms)(b, false);
+    lanes_sum_copy(s, &b->held, products);
 }
 
-BULKY void take_term(lanes_sum *s, lanes_book *b, vf64 x, vf64 y, vtruth m, bool full) {
-    take(s, b, x, y, m, full, false);
+BULKY void take_term(lanes_sum *s, lanes_book *b, vf64 x, vf64 y, bool may_turn, vtruth m,
+                     bool full) {
+    take(s, b, x, y, may_turn, m, full, false);
 }
 
-BULKY void take_product(lanes_sum *s, lanes_book *b, vf64 x, vf64 y, vtruth m, bool full) {
-    take(s, b, x, y, m, full, true);
+BULKY void take_product(lanes_sum *s, lanes_book *b, vf64 x, vf64 y, bool may_turn, vtruth m,
+                        bool full) {
+    take(s, b, x, y, may_turn, m, full, true);
 }
 
-/* The terms of a short launch stay as they are. */
 BULKY void lanes_sum_finish(const lanes_sum *s, lanes_book *b, bool products) {
-    b->sum->terms += (uint64_t)(s->next - block_of(b->sum)) - s->idle;
-    if (b->aim == UNAIMED) {
-        keep_block(b->sum, s->next);
-        return;
-    }
-    b->held = *s;
-    (products ? close_products : close_terms)(b, true);
+    b->sum->terms += s->count;
+    lanes_sum_copy(&b->held, s, products);
+    (products ? turn_products : turn_terms)(b, true);
 }
 
-/* `products` tells whether the sum has any. */
-#define vf64_add_product(slot, products, x, y, m, full) \
-    (products ? take_product : take_term)(&s->r##slot, s->book##slot, x, y, m, full)
-#define vf64_add_term(slot, products, x, m, full) \
-    vf64_add_product(slot, products, x, vf64_spread(1), m, full)
-#define vf32_add_term(slot, products, x, m, full) \
-    vf64_add_term(slot, products, vf32_to_vf64(x), m, full)
-#define vf32_add_product(slot, products, x, y, m, full) \
-    vf64_add_term(slot, products, vf32_to_vf64(x) * vf32_to_vf64(y), m, full)
+/* `products` tells whether the sum has any, and `may_turn` whether this is the last way. */
+#define vf64_add_product(slot, products, x, y, may_turn, m, full) \
+    (products ? take_product : take_term)(&s->r##slot, s->book##slot, x, y, may_turn, m, full)
+#define vf64_add_term(slot, products, x, may_turn, m, full) \
+    vf64_add_product(slot, products, x, vf64_spread(1), may_turn, m, full)
+#define vf32_add_term(slot, products, x, may_turn, m, full) \
+    vf64_add_term(slot, products, vf32_to_vf64(x), may_turn, m, full)
+#define vf32_add_product(slot, products, x, y, may_turn, m, full) \
+    vf64_add_term(slot, products, vf32_to_vf64(x) * vf32_to_vf64(y), may_turn, m, full)
 
 #endif

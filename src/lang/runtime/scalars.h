@@ -34,7 +34,7 @@ typedef bool truth;
 #define OF_LIBRARY(name) _Generic(x, float : __builtin_##name##f, double : __builtin_##name)
 /* GCC would fold a negation into a fused operation, and so lose the sign of a zero. */
 #if defined(__x86_64__)
-#define SEALED(x) __asm__("" : "+x"(x))
+#define SEALED(x) __asm__("" : "+v"(x))
 #elif defined(__aarch64__)
 #define SEALED(x) __asm__("" : "+w"(x))
 #else

@@ -9,6 +9,12 @@ INLINE T OF(_select)(vtruth c, T a, T b) {
     return spmd_select(S, c, a, b);
 }
 
+/* Stores the lanes of m side by side, and anything after them up to a whole vector. */
+INLINE void OF(_put_some)(S *p, T x, vtruth m, bool full) {
+    if (!full) x = spmd_pack(S, x, m);
+    memcpy(p, &x, sizeof x);
+}
+
 #if IS_REAL
 INLINE T OF(_of_bits)(U bits) {
     return (T)bits;

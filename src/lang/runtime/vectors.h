@@ -14,8 +14,14 @@
 #define vtruth_select(c, a, b) (((a) & (c)) | ((b) & ~(c)))
 #define vtruth_any(m) (spmd_lanes_of(m) != 0)
 #define vtruth_all(m) (spmd_lanes_of(m) == ALL_LANES)
+#define vtruth_count(m, full) ((full) ? WIDTH : (unsigned)__builtin_popcount(spmd_lanes_of(m)))
 #define vtruth_merge(op, a, b) ((op) == SB_ALL ? (a) & (b) : (a) | (b))
 #define vtruth_total(op, m) ((op) == SB_ALL ? vtruth_all(m) : vtruth_any(m))
+
+INLINE vtruth vtruth_first(int64_t n) {
+    const int lanes = n < 0 ? 0 : n > WIDTH ? WIDTH : (int)n;
+    return spmd_first_lanes(lanes);
+}
 
 /* Inlined, unless the program is so long that building it matters more. */
 #if IN_PIECES
