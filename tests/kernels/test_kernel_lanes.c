@@ -16,12 +16,13 @@ static void fill_to_the_limits(size_t n) {
     const double large = (random_below(2) ? 1 : -1) * (double)(8 << random_below(3)) - 0x1p-3;
     const bool has_errors = random_below(2);
     for (size_t i = 0; i < n; i++) {
-        x[i] = i < 96 ? 1 : large;
-        x[i] += 0x1p-40 - 0x1p-47;
-        y[i] = has_errors ? 1 + 0x1p-52 * (double)random_below(3) : 1;
+        x[i] = i < 96 ? 1 : large + 0x1p-40 * (double)random_below(2) + (0x1p-41 - 0x1p-47);
+        y[i] = 1;
+        /* The error of this product is nearly half of the ulp that the errors' upper sum has. */
+        if (has_errors && i >= 96) x[i] = 1 + 0x1p-47 - 0x1p-52, y[i] = 1 + 0x1p-47;
     }
     const size_t at = random_below(n);
-    x[at] = ldexp(1 + 0x1p-52, -26 - (int)random_below(10)), y[at] = has_errors ? 1 + 0x1p-52 : 1;
+    x[at] = ldexp(1 + 0x1p-52, -29 - (int)random_below(6)), y[at] = has_errors ? 1 + 0x1p-52 : 1;
     for (size_t i = 0; i < n; i++)
         x[i] = ldexp(x[i], scale);
 }

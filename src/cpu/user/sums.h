@@ -4,32 +4,29 @@
  * their sizes then prove that to have been exact, the block is replaced by its totals. Otherwise
  * the terms that are out of range stay in the list. So the aim decides the speed, but no result.
  *
- * With an aim of e, the at most 2^11 terms of a block are in range if they are zero, or below
- * 2^(e - 10) and at least 2^(e - 43). A lane has at most 2^9 of them, so its upper sum, which
- * starts at 1.5 * 2^e, stays in [2^e, 2^(e + 1)]. What an addition takes is then an exact multiple
- * of 2^(e - 52), and these add up to at most 2^(e + 1). What it leaves is exact too, at most 2^(e -
- * 53), and a multiple of 2^(e - 95); these add up to at most 2^(e - 42). So neither total rounds.
+ * With an aim of e, the at most 2^10 terms of a block are in range if they are zero, or below
+ * 2^(e - 9) and at least 2^(e - 44). A lane has at most 2^8 of them, so its upper sum, which starts
+ * at 1.5 * 2^e, stays in [2^e, 2^(e + 1)]. What an addition takes is then an exact multiple of
+ * 2^(e - 52), and these add up to at most 2^(e + 1). What it leaves is exact too, at most 2^(e -
+ * 53), and a multiple of 2^(e - 96); these add up to at most 2^(e - 43). So neither total rounds.
  *
  * The rounding errors of products are added likewise, with an aim of e - 53. One is a multiple of
- * 2^(q - 106) if its product is at least 2^q, which therefore must be 2^(e - 42).
+ * 2^(q - 106) if its product is at least 2^q, which therefore must be 2^(e - 43).
  *
  * A term is added LAG vectors after it is written. By then it has been computed, so adding it keeps
  * the processor busy while later terms wait for their divisions. */
 #ifndef SB_CPU_USER_SUMS_H
 #define SB_CPU_USER_SUMS_H
 
-/* In terms. A block ends once it has more than BLOCK, which is asked after the last of the ways. */
-enum {
-    LAG = 8 * WIDTH,
-    BLOCK = WIDTH > 2 ? LIST_BLOCK : LIST_BLOCK / 2,
-    LONGEST_BLOCK = BLOCK + WAYS * WIDTH
-};
-_Static_assert(LONGEST_BLOCK <= 1 << 11 && LONGEST_BLOCK / WIDTH <= 1 << 9, "totals would round");
-_Static_assert(LAG <= (int)LIST_BEFORE && LONGEST_BLOCK + 2 * WIDTH <= (int)LIST_AFTER,
+/* In terms. The ways may overrun a block, but only with terms that go on to the next. */
+enum { LAG = 8 * WIDTH, BLOCK = WIDTH > 2 ? LIST_BLOCK : LIST_BLOCK / 2 };
+_Static_assert(BLOCK <= 1 << 10 && BLOCK / WIDTH <= 1 << 8 && WAYS * WIDTH <= LAG,
+               "totals would round");
+_Static_assert(LAG <= (int)LIST_BEFORE && BLOCK + (WAYS + 2) * WIDTH <= (int)LIST_AFTER,
                "a list has no room");
 
-/* At the least aims, 2^(e - 95) is 2^-1074 for terms and for errors. */
-enum { LEAST_AIM = -979, LEAST_PRODUCT_AIM = LEAST_AIM + 53, MOST_AIM = 1022, UNAIMED = 9999 };
+/* At the least aims, 2^(e - 96) is 2^-1074 for terms and for errors. */
+enum { LEAST_AIM = -978, LEAST_PRODUCT_AIM = LEAST_AIM + 53, MOST_AIM = 1022, UNAIMED = 9999 };
 /* Powers of two by which later terms may outgrow those that were aimed at. */
 enum { SLACK = 2 };
 /* After a block that was mostly out of range, this many are left as they are. */
@@ -128,14 +125,14 @@ INLINE void lanes_sum_copy(lanes_sum *to, const lanes_sum *from, bool products) 
     if (products) to->to_y = from->to_y;
 }
 
-/* At the least aim of a sum, every number is a multiple of 2^(e - 95). */
+/* At the least aim of a sum, every number is a multiple of 2^(e - 96). */
 INLINE vtruth in_range(vu64 least, vu64 most, int aim, bool products) {
-    const vu64 floor = power_bits(products ? aim - 42 : aim > LEAST_AIM ? aim - 43 : -1074);
-    return vu64_at_most(floor, least) & vu64_less(most, power_bits(aim - 10));
+    const vu64 floor = power_bits(products ? aim - 43 : aim > LEAST_AIM ? aim - 44 : -1074);
+    return vu64_at_most(floor, least) & vu64_less(most, power_bits(aim - 9));
 }
 
 INLINE int aim_for(vu64 most, bool products) {
-    const int aim = (int)(vu64_total(SB_MAX, most) >> 52) - 1022 + SLACK + 10,
+    const int aim = (int)(vu64_total(SB_MAX, most) >> 52) - 1022 + SLACK + 9,
               least = products ? LEAST_PRODUCT_AIM : LEAST_AIM;
     return aim < least ? least : aim > MOST_AIM ? MOST_AIM : aim;
 }
