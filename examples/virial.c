@@ -6,13 +6,6 @@
 
 enum { ROWS = 500, USED = 6, WIDTH = 8, ENERGY = 125250 };
 
-static void put(void *array, sb_type type, size_t i, int value) {
-    if (type == SB_I32) ((int32_t *)array)[i] = value;
-    if (type == SB_U64) ((uint64_t *)array)[i] = (uint64_t)value;
-    if (type == SB_F32) ((float *)array)[i] = (float)value;
-    if (type == SB_F64) ((double *)array)[i] = value;
-}
-
 /* The result comes straight to the host, so the call waits for it. */
 static bool sum_energies(sb_queue *queue, sb_type type) {
     sb_array *energies = new_array(queue, type, ROWS);
@@ -39,7 +32,7 @@ static bool sum_virial(sb_queue *queue, sb_type type) {
     memset(host, 0xff, sb_array_length(table) * sb_type_size(type)); /* as floats, NaN */
     for (int j = 0; j < ROWS; j++) {
         for (int k = 0; k < USED; k++)
-            put(host, type, (size_t)j * WIDTH + (size_t)k, (j + 1) * (k + 1));
+            put(host, type, (size_t)j * WIDTH + (size_t)k, (int64_t)(j + 1) * (k + 1));
     }
     must(sb_array_upload(queue, table, host, type));
     sb_view columns = sb_array_matrix(table, ROWS, USED, WIDTH), out = sb_array_view(sums);
