@@ -4,19 +4,12 @@
  * their sizes then prove that to have been exact, the block is replaced by its totals. Otherwise
  * the terms that are out of range stay in the list. So the aim decides the speed, but no result.
  *
- * With an aim of e, the at most 2^10 terms of a block are in range if they are zero, or below
- * 2^(e - 9) and at least 2^(e - 44). A lane has at most 2^8 of them, so its upper sum, which starts
- * at 1.5 * 2^e, stays in [2^e, 2^(e + 1)]. What an addition takes is then an exact multiple of
- * 2^(e - 52), and these add up to at most 2^(e + 1). What it leaves is exact too, at most 2^(e -
- * 53), and a multiple of 2^(e - 96); these add up to at most 2^(e - 43). So neither total rounds.
- *
- * The rounding errors of products are added likewise, with an aim of e - 53. One is a multiple of
- * 2^(q - 106) if its product is at least 2^q, which therefore must be 2^(e - 43).
- *
  * A term is added LAG vectors after it is written. By then it has been computed, so adding it keeps
  * the processor busy while later terms wait for their divisions. */
 #ifndef SB_CPU_USER_SUMS_H
 #define SB_CPU_USER_SUMS_H
+
+#include "cpu/user/tally.h"
 
 /* In terms. The ways may overrun a block, but only with terms that go on to the next. */
 enum { LAG = 8 * WIDTH, BLOCK = WIDTH > 2 ? LIST_BLOCK : LIST_BLOCK / 2 };
@@ -25,22 +18,8 @@ _Static_assert(BLOCK <= 1 << 10 && BLOCK / WIDTH <= 1 << 8 && WAYS * WIDTH <= LA
 _Static_assert(LAG <= (int)LIST_BEFORE && BLOCK + (WAYS + 2) * WIDTH <= (int)LIST_AFTER,
                "a list has no room");
 
-/* At the least aims, 2^(e - 96) is 2^-1074 for terms and for errors. */
-enum { LEAST_AIM = -978, LEAST_PRODUCT_AIM = LEAST_AIM + 53, MOST_AIM = 1022, UNAIMED = 9999 };
-/* Powers of two by which later terms may outgrow those that were aimed at. */
-enum { SLACK = 2 };
 /* After a block that was mostly out of range, this many are left as they are. */
 enum { PAUSE = 7 };
-
-typedef struct {
-    vf64 upper, lower;
-} split;
-
-/* What has been added of a block. Only the upper halves of `least` and `most` mean anything. */
-typedef struct {
-    split terms, errors;
-    vu64 least, most;
-} tally;
 
 /* This part stays in registers. */
 typedef struct {
@@ -60,81 +39,10 @@ typedef struct {
 
 _Static_assert(sizeof(lanes_book) <= sizeof((user_sum *)0)->book, "user_sum has no room");
 
-/* GCC would load it again for each use. */
-INLINE vf64 vector_at(const double *p) {
-    vf64 x = spmd_load(f64, vf64, p);
-    SEALED(x);
-    return x;
-}
-
-INLINE void vector_put(double *p, vf64 x) {
-    memcpy(p, &x, sizeof x);
-}
-
-/* The bits of 2^k, or 0 if that is not a normal number. */
-INLINE vu64 power_bits(int k) {
-    return vu64_spread(k < -1022 ? 0 : (uint64_t)(k + 1023) << 52);
-}
-
-INLINE vf64 bias_for(int aim) {
-    return (vf64)vu64_spread((uint64_t)(aim + 1023) << 52 | F64_IMPLICIT / 2);
-}
-
-INLINE void tally_start(tally *t, int aim) {
-    t->terms.upper = bias_for(aim), t->errors.upper = bias_for(aim - 53);
-    t->terms.lower = t->errors.lower = (vf64){0};
-    t->least = vu64_spread(UINT64_MAX), t->most = (vu64){0};
-}
-
-INLINE void split_add(split *s, vf64 x) {
-    const vf64 upper = s->upper + x;
-    s->lower += x - (upper - s->upper);
-    s->upper = upper;
-}
-
-/* The sizes of terms, for finding the least: true zeros become the greatest of numbers. */
-INLINE vu64 size_unless_zero(vu64 size, vf64 x, vf64 y, bool products) {
-    if (!products) return size - 1;
-    const vtruth is_zero = vf64_equal(x, (vf64){0}) | vf64_equal(y, (vf64){0});
-    return vu64_select(is_zero, vu64_spread(UINT64_MAX), size);
-}
-
-INLINE void tally_add(tally *t, vf64 x, vf64 y, bool products) {
-    const vf64 term = products ? x * y : x;
-    const vu64 size = (vu64)term & ~F64_SIGN;
-    t->most = spmd_greatest_words(t->most, size);
-    t->least = spmd_least_words(t->least, size_unless_zero(size, x, y, products));
-    split_add(&t->terms, term);
-    if (products) split_add(&t->errors, vf64_fma(x, y, vf64_neg(term)));
-}
-
-INLINE void tally_add_at(tally *t, const double *x, ptrdiff_t to_y, bool products) {
-    tally_add(t, vector_at(x), vector_at(x + to_y * products), products);
-}
-
-/* Field by field, which leaves out what is not used, and lets the rest stay in registers. */
-INLINE void tally_copy(tally *to, const tally *from, bool products) {
-    to->terms.upper = from->terms.upper, to->terms.lower = from->terms.lower;
-    if (products) to->errors.upper = from->errors.upper, to->errors.lower = from->errors.lower;
-    to->least = from->least, to->most = from->most;
-}
-
 INLINE void lanes_sum_copy(lanes_sum *to, const lanes_sum *from, bool products) {
     tally_copy(&to->tally, &from->tally, products);
     to->next = from->next, to->end = from->end;
     if (products) to->to_y = from->to_y;
-}
-
-/* At the least aim of a sum, every number is a multiple of 2^(e - 96). */
-INLINE vtruth in_range(vu64 least, vu64 most, int aim, bool products) {
-    const vu64 floor = power_bits(products ? aim - 43 : aim > LEAST_AIM ? aim - 44 : -1074);
-    return vu64_at_most(floor, least) & vu64_less(most, power_bits(aim - 9));
-}
-
-INLINE int aim_for(vu64 most, bool products) {
-    const int aim = (int)(vu64_total(SB_MAX, most) >> 52) - 1022 + SLACK + 9,
-              least = products ? LEAST_PRODUCT_AIM : LEAST_AIM;
-    return aim < least ? least : aim > MOST_AIM ? MOST_AIM : aim;
 }
 
 INLINE void append_split(user_sum *sum, split s, int aim) {
@@ -211,14 +119,6 @@ INLINE void open_block(lanes_book *b, lanes_sum *s, size_t begun, size_t length,
     s->next = block_of(b->sum) + begun;
     s->end = block_of(b->sum) + length;
     s->to_y = products ? b->sum->y - b->sum->x : 0;
-}
-
-INLINE int aim_at(const double *x, const double *end, ptrdiff_t to_y, bool products) {
-    tally t;
-    tally_start(&t, 0);
-    for (; x < end; x += WIDTH)
-        tally_add_at(&t, x, to_y, products);
-    return aim_for(t.most, products);
 }
 
 INLINE void move_vectors(double *to, const double *from) {
