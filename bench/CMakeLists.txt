@@ -23,8 +23,7 @@ if(avx512 IN_LIST isas)
 endif()
 set_source_files_properties(plain_bits.c PROPERTIES COMPILE_OPTIONS "${native}")
 
-add_executable(samebits_bench_kernels kernels/main.c kernels/plain.c kernels/reductions.c
-  measure.c peers.c ../tests/support/data.c)
+add_executable(samebits_bench_kernels kernels/main.c kernels/plain.c measure.c peers.c ../tests/support/data.c)
 set_target_properties(samebits_bench_kernels PROPERTIES OUTPUT_NAME samebits-bench-kernels)
 target_include_directories(samebits_bench_kernels PRIVATE ../tests/support ../examples)
 target_compile_definitions(samebits_bench_kernels PRIVATE EXAMPLES="${PROJECT_SOURCE_DIR}/examples")

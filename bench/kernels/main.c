@@ -3,7 +3,6 @@
 #include "../measure.h"
 #include "many_reductions.h"
 #include "plain.h"
-#include "reductions.h"
 
 #include <math.h>
 #include <omp.h>
@@ -251,6 +250,5 @@ int main(int argc, char **argv) {
     for (size_t k = 0; k < total; k++)
         time_workload(&workloads[k]);
     time_many_reductions(1 << 22);
-    time_reductions(only);
     return 0;
 }

@@ -5,12 +5,11 @@
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 
 /* With one thread there is no parallel region, which would only slow the plain loop down. */
-#define LOOP(...) LOOP_IN(double, __VA_ARGS__)
-#define LOOP_IN(T, name, kind, from, to, ...)                                           \
+#define LOOP(name, kind, from, to, ...)                                                 \
     void plain_##name(const void *given, const void *unused, size_t count, void *out) { \
         const inputs in = *(const inputs *)given;                                       \
         const int64_t n = (int64_t)count;                                               \
-        T e = 0;                                                                        \
+        double e = 0;                                                                   \
         (void)unused;                                                                   \
         if (in.threads == 1) {                                                          \
             kind##_ALONE for (int64_t i = from; i < (to); i++) {                        \
@@ -44,13 +43,6 @@ LOOP(axpy_f32, OUTER_SIMD, 0, n, in.yf[i] = 0.5F * in.xf[i] + in.yf[i])
 LOOP(stencil, OUTER_SIMD, 1, n - 1, in.y[i] = 0.25 * (in.x[i - 1] + 2 * in.x[i] + in.x[i + 1]))
 LOOP(stencil_f32, OUTER_SIMD, 1, n - 1, in.yf[i] = 0.25F * (in.xf[i - 1] + 2 * in.xf[i] + in.xf[i + 1]))
 LOOP(squares, OUTER_SIMD, 0, n, e += (in.x[i] - in.y[i]) * (in.x[i] - in.y[i]))
-
-LOOP(sum, OUTER_SIMD, 0, n, e += in.x[i])
-LOOP(sum_apart, OUTER_SIMD, 0, n, e += in.x[2 * i])
-LOOP_IN(float, sum_f32, OUTER_SIMD, 0, n, e += in.xf[i])
-LOOP(dot, OUTER_SIMD, 0, n, e += in.x[i] * in.y[i])
-LOOP(dot_apart, OUTER_SIMD, 0, n, e += in.x[2 * i] * in.y[2 * i])
-LOOP_IN(float, dot_f32, OUTER_SIMD, 0, n, e += in.xf[i] * in.yf[i])
 
 LOOP(lj_distances, OUTER_SIMD, 0, n, const double r2 = in.x[i]; if (r2 < in.cutoff2) e += lennard_jones(r2))
 LOOP(ewald_distances, OUTER_SIMD, 0, n,

@@ -21,7 +21,6 @@ typedef struct {
 typedef void by_hand(const void *given, const void *unused, size_t n, void *out);
 by_hand plain_axpy, plain_axpy_f32, plain_stencil, plain_stencil_f32, plain_squares,
     plain_lj_all_pairs, plain_lj_lists, plain_lj_distances, plain_ewald_all_pairs,
-    plain_ewald_distances, plain_many_reductions, plain_sum, plain_sum_apart, plain_sum_f32,
-    plain_dot, plain_dot_apart, plain_dot_f32;
+    plain_ewald_distances, plain_many_reductions;
 
 #endif
