@@ -26,7 +26,7 @@ void sb_estimates_clear(const bin_table *table, size_t from, size_t to) {
 }
 
 uint32_t sb_estimates_add(const bin_table *table, keyed_block b) {
-    enum { AHEAD = 32 };
+    enum { AHEAD = 64 };
     uint64_t *const cells = table->cell;
     const size_t count = table->count, fetched = count >= UNCACHED_BINS ? b.n : 0;
     for (size_t i = 0; i < b.n; i++) {
@@ -63,4 +63,14 @@ size_t sb_estimates_settle(const bin_table *table, sb_type result, size_t from, 
         undecided += !decided;
     }
     return undecided;
+}
+
+void sb_estimates_take(const bin_table *table, size_t first, size_t n, const void *from,
+                       size_t step) {
+    const bin_table t = *table;
+    for (size_t i = 0; i < n; i++) {
+        uint64_t *result = t.cell + ESTIMATE_WORDS * (first + i);
+        uint64_t exact = word_at((const char *)from + i * step, 0);
+        *result = undecided_of(t)[first + i] ? exact : *result;
+    }
 }

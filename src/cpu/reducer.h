@@ -32,8 +32,9 @@ enum {
     LANES_ROOM = LANES_WIDTH + 16, /* kernels work on whole vectors, past the last result */
     MOMENTS_WIDTH = 384,
     EXACT_WIDTH = 16,
-    SHORT_RUN = 128, /* the most terms for short_sum; up to here, exact ties are common */
-    SUM_BLOCK = 2048 /* the most in a block; short_sum also takes one lone run of this many */
+    SHORT_MOMENTS = 1024, /* the most terms of rows for short_moments */
+    SHORT_RUN = 128,      /* the most terms for short_sum; up to here, exact ties are common */
+    SUM_BLOCK = 2048      /* the most in a block; short_sum also takes one lone run of this many */
 };
 
 /* The state of one result of sb_exact_moments. */
@@ -63,6 +64,7 @@ typedef struct {
             uint64_t exponent[LANES_ROOM], sign[LANES_ROOM], specials[LANES_ROOM];
         } scaled;
         double moments[10][MOMENTS_WIDTH + 8]; /* the fields of arith/moments.h */
+        uint64_t words[8][LANES_ROOM];         /* those of kernels/powers.h */
         sb_acc acc[EXACT_WIDTH];
         sb_powers powers[EXACT_WIDTH / 2];
         sb_product product[EXACT_WIDTH];
@@ -101,16 +103,21 @@ typedef size_t sb_segment_adder(const sb_job *job, const void *x, ptrdiff_t step
                                 const uint64_t *offset, size_t count, void *out,
                                 uint16_t *undecided);
 
+/* X(name), for the reducer ISA(sb_name). cpu/choice.h says when each is used. */
+/* clang-format off */
+#define SB_ROUNDING_REDUCERS(X)                                  \
+    X(short_sum) X(sum_estimate) X(careful_sum) X(integer_total) \
+    X(short_product) X(product_estimate) X(careful_product)      \
+    X(short_moments) X(rough_moments) X(moments_estimate) X(integer_moments)
+/* clang-format on */
+
 /* Everything that is compiled once for each instruction set, by element type. */
 typedef struct {
     const char *name;
-    const sb_reducer *short_sum, *sum_estimate, *careful_sum,
-        *product_estimate; /* for f32 and f64 */
-    const sb_reducer *integer_total;
-    const sb_reducer *short_moments, *rough_moments, *moments_estimate;
-    const sb_reducer *const *wrapped_sum, *const *wrapped_dot, *const *wrapped_product;
-    const sb_reducer *const *bit_or, *const *bit_xor, *const *test;
-    const sb_reducer *const *minimum, *const *argmin;
+#define SB_DECLARE(name) const sb_reducer *name;
+    SB_ROUNDING_REDUCERS(SB_DECLARE)
+#undef SB_DECLARE
+    const sb_reducer *const *folds[SB_OP_COUNT]; /* for results that need no rounding */
     sb_exact_adder *const *exact_add;
     sb_power_adder *add_integer_powers;
     sb_segment_adder *sum_segments;

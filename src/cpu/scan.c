@@ -5,6 +5,7 @@
  * thread waits for another within a step, so a busy machine slows it no more than a reduction. */
 #include "cpu/scan.h"
 
+#include "cpu/few_terms.h"
 #include "cpu/float_env.h"
 #include "cpu/strip.h"
 #include "cpu/threads.h"
@@ -89,7 +90,17 @@ static bool scan_in_pieces(scan *s) {
     return true;
 }
 
+INLINE bool scan_if_short(const sb_plan *plan) {
+    const sb_job *job = &plan->job;
+    return plan->outputs == 1 && job->length <= SHORT_LINE &&
+           is_usual_total(job->input, job->result) && !job->masked && !job->skip_nan &&
+           !job->has_initial && !plan->swap_x &&
+           sb_cpu_scan_short(&(sb_short_line){job->input, job->length, plan->x, plan->out,
+                                              plan_inner(plan)->x, plan_inner(plan)->out});
+}
+
 void sb_cpu_scan(const sb_plan *plan, bool exclusive) {
+    if (!exclusive && scan_if_short(plan)) return;
     const size_t lines = plan->outputs, length = plan->job.length;
     const size_t threads = threads_for(lines * length * type_size(plan->job.result));
     scan s = {plan, exclusive, 0, NULL};

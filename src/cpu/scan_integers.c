@@ -1,4 +1,5 @@
 /* Prefix sums that wrap. */
+#include "cpu/isa.h"
 #include "cpu/pack.h"
 #include "cpu/strip.h"
 
@@ -32,7 +33,8 @@ enum { BAND = 16, WIDE_ROW = 8 };
 INLINE void wrap_as(uint64_t *sum, sb_tile t, sb_scan_output to, uint64_t exclusive, sb_type type,
                     size_t out_size) {
     const ptrdiff_t size = (ptrdiff_t)type_size(type);
-    const bool by_rows = t.stride == 1 && to.stride == 1 && t.count >= WIDE_ROW;
+    /* Wide rows of 64-bit results are for wrap_in_lanes. */
+    const bool by_rows = out_size != 8 && t.stride == 1 && to.stride == 1 && t.count >= WIDE_ROW;
     const bool columns = t.count > 1 && abs_stride(t.stride) < abs_stride(t.step);
     const size_t height = by_rows ? 1 : columns ? BAND : t.length;
     for (size_t i = 0; i < t.length; i += height) {
@@ -52,7 +54,7 @@ static void wrap_tile(uint64_t *sum, sb_tile t, sb_scan_output to, const sb_job 
                       bool exclusive) {
     const size_t out_size = to.out ? type_size(job->result) : 0;
     const uint64_t drop = -(uint64_t)exclusive;
-    if (out_size == type_size(job->input)) {
+    if (to.out && out_size == type_size(job->input)) {
         WITH_SIZE(size, out_size, wrap_as(sum, t, to, drop, unsigned_of_size(size), size))
         return;
     }
@@ -89,11 +91,31 @@ static void wrap_narrowly(uint64_t *sum, sb_tile t, sb_scan_output to, const sb_
     }
 }
 
+/* Lanes take the whole groups of columns, and the rest follow band by band, while in cache. */
+static void wrap_in_lanes(uint64_t *sum, sb_tile t, sb_scan_output to, const sb_job *job,
+                          bool exclusive) {
+    const size_t rest = t.count % COLUMN_GROUP, grouped = t.count - rest, length = t.length;
+    const size_t size = type_size(job->input), height = rest ? (size_t)4 * BAND : length;
+    for (size_t i = 0; i < length; i += height) {
+        sb_tile band = t;
+        sb_scan_output out = {(char *)to.out + (ptrdiff_t)i * to.step * 8, 1, to.step};
+        band.x = (const char *)t.x + (ptrdiff_t)(i * size) * t.step;
+        band.count = grouped, band.length = min_size(height, length - i);
+        cpu_kernels()->scan->wrap_columns(sum, &band, out, job->input, exclusive);
+        band.x = (const char *)band.x + grouped * size, band.count = rest;
+        out.out = (char *)out.out + grouped * 8;
+        if (rest) wrap_tile(sum + grouped, band, out, job, exclusive);
+    }
+}
+
 static void wrap(uint64_t *sum, sb_tile t, const sb_strip *s, size_t from) {
     const sb_job *job = &s->plan->job;
     size_t out_size = type_size(job->result);
     bool direct = !s->stores || out_size == 8 || out_size == type_size(job->input);
-    (direct ? wrap_tile : wrap_narrowly)(sum, t, strip_output(s, from), job, s->exclusive);
+    sb_scan_output to = strip_output(s, from);
+    bool lanes =
+        to.out && out_size == 8 && t.stride == 1 && to.stride == 1 && t.count >= COLUMN_GROUP;
+    (lanes ? wrap_in_lanes : direct ? wrap_tile : wrap_narrowly)(sum, t, to, job, s->exclusive);
 }
 
 static NOINLINE void wrap_copies(uint64_t *sum, const sb_strip *s) {
