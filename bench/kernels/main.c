@@ -162,6 +162,7 @@ static void verdict(double got, double most) {
 
 static void rows(const char *name, inputs *in, by_hand *plain, size_t n, double most) {
     const int all = omp_get_max_threads();
+    must(sb_kernel_build(NULL, kernel)); /* or a sample would seem long enough with one call */
     for (in->threads = 1; in->threads <= all; in->threads = in->threads < all ? all : all + 1) {
         double our_time, plain_time, out;
         sb_set_threads(in->threads);
@@ -209,6 +210,7 @@ static void time_launch(const workload *w) {
     inputs in = inputs_new(w->holds, 16);
     double seconds;
     bind(&in, 16);
+    must(sb_kernel_build(NULL, kernel));
     race((runner[]){{ours, &in, NULL, &seconds, 1}}, 1, 16, NULL);
     printf("| launch: %s | 16 | %d | %.3f | |", w->name, sb_threads(), 1e6 * seconds);
     verdict(1e6 * seconds, 1);
