@@ -103,6 +103,28 @@ TEST(an_operand_may_overlap_the_output_in_any_way) {
         assert_f64(x[i], 2.0 * (double)(N - 1 - i));
 }
 
+/* Short vectors skip the plan, unless they overlap. */
+TEST(short_vectors_at_any_offset_and_stride) {
+    if (!function_is_tested(SB_SUB) || test_queue()) skip();
+    for (size_t round = 0; round < scaled(3000); round++) {
+        double data[64], wanted[64];
+        size_t n = 1 + random_below(10), first[3], stride[3];
+        sb_view v[3];
+        for (size_t k = 0; k < 3; k++) {
+            first[k] = random_below(2) ? 0 : random_below(32), stride[k] = 1 + random_below(3);
+            v[k] = sb_view_vector(data + first[k], SB_F64, n);
+            v[k].strides[0] = (ptrdiff_t)stride[k];
+        }
+        for (size_t i = 0; i < COUNT(data); i++)
+            data[i] = wanted[i] = (double)random_below(1000);
+        for (size_t i = 0; i < n; i++)
+            wanted[first[2] + i * stride[2]] =
+                data[first[0] + i * stride[0]] - data[first[1] + i * stride[1]];
+        assert_ok(sb_map(NULL, SB_SUB, &v[0], &v[1], NULL, &v[2], NULL));
+        assert_memory_equal(data, wanted, sizeof data);
+    }
+}
+
 static uint64_t one_result(sb_function function, sb_type type, double x, double y) {
     uint64_t bits[] = {bits_as(type, x), bits_as(type, y), 0};
     sb_view a = sb_view_scalar(&bits[0], type), b = sb_view_scalar(&bits[1], type),
@@ -205,6 +227,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(any_layout_with_scalars_and_masks),
         SEEDED(an_operand_may_overlap_the_output_in_any_way),
+        SEEDED(short_vectors_at_any_offset_and_stride),
         SEEDED(the_table_of_exp_and_sin),
         SEEDED(quotients_under_a_mask),
         SEEDED(cases_that_other_libraries_got_wrong),

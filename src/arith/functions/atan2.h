@@ -9,7 +9,7 @@
 #ifndef SB_ARITH_FUNCTIONS_ATAN2_H
 #define SB_ARITH_FUNCTIONS_ATAN2_H
 
-#include "arith/functions/function.h"
+#include "arith/functions/rounding.h"
 
 #include "arith/constants/atan2.h"
 
@@ -84,18 +84,6 @@ INLINE approximation atan2_quick(vd x, vd y) {
     return atan2_quick_end(x, y, &p);
 }
 
-/* A positive number is (1 + fraction 2^-52) 2^(exponent - 2097). */
-typedef struct {
-    vu fraction, exponent;
-} float_fields;
-
-INLINE float_fields fields_of(vd x) {
-    vu subnormal = MASK(x < 0x1p-1022);
-    vd whole = vd_from_bits((vd_bits(x) & F64_FRACTION) | f64_bits(0x1p52)) - 0x1p52;
-    vu bits = vd_bits(vd_select(subnormal, whole, x));
-    return MAKE(float_fields, bits & F64_FRACTION, (bits >> 52) + (~subnormal & 1074));
-}
-
 /* Scales b to [1, 2), and a with it, but to no less than 2^-100. Down there the arctangent is
  * proportional to a within 2^-198, and comes to less than 2^-99 of any k pi / 2 but zero. */
 INLINE approximation atan2_full(vd x, vd y) {
@@ -144,7 +132,7 @@ INLINE short_approximation atan2_short(vd x, vd y) {
 /* The multiples of pi / 4. Beside pi / 2 or pi, a quotient below 2^-59 is lost in the rounding, as
  * one below 2^-1079 (for floats, 2^-154) is beside zero. The double nearest to pi ends in three
  * zero bits, and each multiple of a quarter of it is the double nearest to that of pi. */
-INLINE edge atan2_edge(vd x, vd y, bool f32) {
+INLINE edge atan2_edge(vd x, vd y, bool f32, vu wanted) {
     octant o = octant_of(x, y);
     vu far = vu_select(MASK(o.k == 0), vu_set((uint64_t)(f32 ? 155 : 1080) << 52),
                        vu_set(UINT64_C(60) << 52));
@@ -152,7 +140,9 @@ INLINE edge atan2_edge(vd x, vd y, bool f32) {
                MASK(vu_signed(vd_bits(o.b) - vd_bits(o.a)) > vu_signed(far));
     vd diagonal = vd_select(MASK(o.a == VD_INFINITY), vd_set(0.5), vd_set(0));
     vd angle = vd_flip((o.k + diagonal) * ATAN2_RIGHT_HI, o.negate);
-    return MAKE(edge, vd_select(vd_is_nan(o.b), VD_NAN, angle), known);
+    edge e = MAKE(edge, vd_select(vd_is_nan(o.b), VD_NAN, angle), known);
+    if (!f32 || !vu_any_top(wanted & ~known)) return e;
+    return edge_of_any_size(e, ~known, atan2_short(x, y));
 }
 
 #endif

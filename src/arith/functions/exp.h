@@ -8,6 +8,7 @@
 #define QUICK_MIDWAY vu
 #define SHORT_MIDWAY exp_short_parts
 #define QUICK_WAYS 1
+#define NARROW_HEADER "arith/functions/narrow/exp.h"
 #define SHORT_LIMIT 87
 
 INLINE vu exp_quick_begin(vd x) {
@@ -42,8 +43,20 @@ INLINE short_approximation exp_short(vd x) {
     return exp_short_end(x, &begun);
 }
 
-INLINE edge exp_edge(vd x, bool f32) {
-    return f32 ? exp_edge_between(x, -104, 89) : exp_edge_between(x, -746, 710);
+/* If x is a few last places of 1, as rounding errors are, 1 + x is often a tie. It is then a
+ * multiple of `place`, as every tie there is, and the other terms come to less: only their sign
+ * counts. */
+INLINE edge exp_edge_beside_one(edge e, vd x, double place) {
+    return edge_where(e, MASK(x * x < place) & is_multiple(x, place), 1 + (x + place / 4));
+}
+
+INLINE edge exp_edge(vd x, bool f32, vu wanted) {
+    edge e = f32 ? exp_edge_between(x, -104, 89) : exp_edge_between(x, -746, 710);
+    if (!vu_any_top(wanted & ~e.known)) return e;
+    if (!f32) return exp_edge_beside_one(e, x, 0x1p-54);
+    e = exp_edge_beside_one(e, x, 0x1p-25);
+    if (!vu_any_top(wanted & ~e.known)) return e;
+    return edge_of_float_powers(e, ~e.known, x * EXP_LOG2_E);
 }
 
 #endif
