@@ -4,15 +4,20 @@
  *
  * The includer defines VECTOR_BYTES, WIDE and one SB_ISA_ macro. S names a scalar type.
  *
+ *   vtruth                               a mask, on which &, | and ~ work
  *   spmd_lanes_of(m)                     a bit for each lane of a mask
- *   spmd_any_bit(x)                      whether any bit of a vu64 is set
+ *   spmd_first_lanes(n)                  the mask of lanes 0 to n - 1
+ *   spmd_compare(S, relation, a, b)      LESS, AT_MOST or EQUAL
+ *   spmd_lesser(S, a, b)                 a < b ? a : b, of floats
+ *   spmd_least_words, _greatest_words    of two vu64, as unsigned halves
  *   spmd_fma, _sqrt, _floor, _ceil, _trunc, _rint
- *   spmd_select(m, a, b)                 a where the lane of m, which is as wide, is all ones
+ *   spmd_select(S, m, a, b)              a in the lanes of m, and b in the others
+ *   spmd_shuffle(a, b, from)          lane k is lane from[k], a constant, of a and then b
  *   spmd_replace_nan(S, U, x, nan)
  *   spmd_multiply_halves(a, b)           the products of the low halves of 64-bit lanes
  *   spmd_load                            WIDTH elements, each widened to its lane
  *   spmd_load_some, spmd_store_some      those of a mask, where SPMD_MASKS(E)
- *   spmd_store_packed(p, x, m)           the lanes of a mask side by side, and anything after them
+ *   spmd_pack(S, x, m)                   moves the lanes of m to the front
  *   vi32_to_vf64 and their kin */
 #ifndef SB_LANES_SPMD_H
 #define SB_LANES_SPMD_H
@@ -42,9 +47,39 @@ VECTOR_OF(f32);
 VECTOR_OF(i64);
 VECTOR_OF(u64);
 VECTOR_OF(f64);
+#endif
+
+#define ALL_LANES ((1U << WIDTH) - 1)
+
+#ifndef SB_ISA_AVX512
+/* A mask is a vector, of the widest lanes that there are. */
+#if WIDE
 typedef vi64 vtruth;
+#define TRUTH_OF(S, c) \
+    __builtin_choose_expr(sizeof(S) == 8, c, vi32_to_vi64(__builtin_convertvector(c, vi32)))
+#define MASK_FOR(S, m) __builtin_choose_expr(sizeof(S) == 8, m, vi64_to_vi32(m))
 #else
 typedef vi32 vtruth;
+#define TRUTH_OF(S, c) (c)
+#define MASK_FOR(S, m) (m)
+#endif
+#define SIGN_LESS <
+#define SIGN_AT_MOST <=
+#define SIGN_EQUAL ==
+#define spmd_compare(S, relation, a, b) ((vtruth)TRUTH_OF(S, (a)SIGN_##relation(b)))
+#define spmd_first_lanes(n) ((vtruth)((vtruth){LANE_COUNTING} < (vtruth){EVERY_LANE(n)}))
+#endif
+
+#ifdef __clang__
+#define spmd_shuffle(a, b, from)                                                          \
+    ({                                                                                    \
+        __typeof__(a) picked_;                                                            \
+        UNROLLED (int k_ = 0; k_ < WIDTH; k_++)                                           \
+            picked_[k_] = (from)[k_] < WIDTH ? (a)[(from)[k_]] : (b)[(from)[k_] % WIDTH]; \
+        picked_;                                                                          \
+    })
+#else
+#define spmd_shuffle(a, b, from) __builtin_shuffle(a, b, from)
 #endif
 
 #ifdef SB_ISA_NEON
@@ -74,28 +109,17 @@ CONVERSION(i32, i64, "vpmovsxdq") CONVERSION(i32, u64, "vpmovsxdq")
 CONVERSION(u32, i64, "vpmovzxdq") CONVERSION(u32, u64, "vpmovzxdq")
 NARROWING(i64, i32) NARROWING(u64, i32)
 
-INLINE void spmd_store_packed(int64_t *p, vi64 x, vtruth m) {
 /* clang-format on */
-#ifdef SB_ISA_AVX512
-    x = INSTRUCTION_OF(vi64, "vpcompressq %1, %0%{%2%}", "0"(x), "Yk"(spmd_lanes_of(m)));
-    memcpy(p, &x, sizeof x);
-#else
-    UNROLLED (int k = 0; k < WIDTH; k++) {
-        *p = x[k];
-        p += spmd_lanes_of(m) >> k & 1;
-    }
-#endif
-}
 
 #ifdef SB_ISA_AVX2
-/* Each half becomes a double exactly, so only their sum rounds. */
-INLINE vf64 vi64_to_vf64(vi64 x) {
+    /* Each half becomes a double exactly, so only their sum rounds. */
+    INLINE vf64 vi64_to_vf64(vi64 x) {
     vf64 high = (vf64)(((vu64)x >> 32) ^ f64_bits(0x1p84 + 0x1p63));
     vf64 low = (vf64)(((vu64)x & UINT32_MAX) | f64_bits(0x1p52));
     return (high - (0x1p84 + 0x1p63 + 0x1p52)) + low;
 }
 #else
-PLAIN_CONVERSION(i64, f64)
+                        PLAIN_CONVERSION(i64, f64)
 #endif
 #endif
 

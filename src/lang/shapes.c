@@ -6,6 +6,8 @@
 
 /* Over the 2^40 indices of the longest range, a value then moves by less than 2^62. */
 enum { LONGEST_STRIDE = 1 << 20, MOST_PASSES = 32 };
+/* Only the steps before this one assume, so that the function that tests them is short. */
+enum { LAST_ASSUMING = 1000 };
 
 typedef struct {
     const lang_program *program;
@@ -26,9 +28,9 @@ static bool is_small_constant(lang_shape s, int64_t limit) {
            (int64_t)s.at_zero <= limit;
 }
 
-static lang_shape assumed(lang_flow *flow, bool is_stable, int stride) {
-    flow->is_assumed = is_stable;
-    return is_stable ? with_stride(stride) : VARYING;
+static lang_shape assumed(const survey *s, lang_flow *flow, bool is_stable, int stride) {
+    flow->is_assumed = is_stable && flow - s->out->flow < LAST_ASSUMING;
+    return flow->is_assumed ? with_stride(stride) : VARYING;
 }
 
 /* For a pure step on operands that do not vary, of which one has a stride. */
@@ -53,10 +55,10 @@ static lang_shape stride_of(const survey *s, const lang_step *step, lang_flow *f
     case DO_CONVERT:
         if (is_real(to)) return VARYING;
         return bits_in(to) <= bits_in(from) ? with_stride(a.stride)
-                                            : assumed(flow, a.is_stable, a.stride);
+                                            : assumed(s, flow, a.is_stable, a.stride);
     case DO_LESS:
     case DO_AT_MOST:
-    case DO_EQUAL: return assumed(flow, a.is_stable && b.is_stable, 0);
+    case DO_EQUAL: return assumed(s, flow, a.is_stable && b.is_stable, 0);
     default: return VARYING;
     }
 }
@@ -106,11 +108,13 @@ static void visit_set(survey *s, const lang_step *step, lang_flow *flow, int div
     const bool is_single =
         variable->sets == 1 && s->program->registers.at[step->to].kind == IS_VARIABLE;
     flow->divergent = !is_single && divergent > variable->depth;
+    if (variable->is_given) return;
     if (!is_single) {
         bool agrees = !variable->is_set || (!variable->varies && variable->stride == given.stride);
         given = agrees && !given.varies && !flow->divergent ? with_stride(given.stride) : VARYING;
         s->changed |= variable->is_set && given.varies != variable->varies;
     }
+    given.is_given = false;
     given.sets = variable->sets;
     given.depth = variable->depth;
     *variable = given;
@@ -147,7 +151,8 @@ static void visit(survey *s, int k) {
     case DO_IF: flow->divergent = s->out->shape[step->a].varies; break;
     case DO_ELSE: flow->divergent = s->out->flow[step->what].divergent; break;
     default:
-        if (step->to) s->out->shape[step->to] = shape_of(s, step, flow);
+        if (step->to && !s->out->shape[step->to].is_given)
+            s->out->shape[step->to] = shape_of(s, step, flow);
     }
 }
 
@@ -199,13 +204,17 @@ static void start(survey *s) {
         s->out->shape[program->steps.at[k].to].sets += program->steps.at[k].action == DO_SET;
 }
 
-bool sb_lang_shapes(const lang_program *program, lang_shapes *shapes) {
+bool sb_lang_shapes_given(const lang_program *program, const int *varying, int count,
+                          lang_shapes *shapes) {
     *shapes = (lang_shapes){.shape = calloc((size_t)program->registers.n, sizeof(lang_shape)),
                             .flow = calloc((size_t)program->steps.n, sizeof(lang_flow))};
     survey s = {program, shapes, calloc((size_t)program->steps.n, sizeof(int)), 0, true};
     bool has_memory = shapes->shape && shapes->flow && s.open;
     if (has_memory) {
         start(&s);
+        for (int k = 0; k < count; k++)
+            shapes->shape[varying[k]].is_given = shapes->shape[varying[k]].is_set =
+                shapes->shape[varying[k]].varies = true;
         for (int pass = 0; s.changed && pass < MOST_PASSES; pass++) {
             s.changed = false;
             for (int k = 0; k < program->steps.n; k++)
@@ -216,6 +225,10 @@ bool sb_lang_shapes(const lang_program *program, lang_shapes *shapes) {
     }
     free(s.open);
     return has_memory;
+}
+
+bool sb_lang_shapes(const lang_program *program, lang_shapes *shapes) {
+    return sb_lang_shapes_given(program, NULL, 0, shapes);
 }
 
 void sb_lang_free_shapes(lang_shapes *shapes) {

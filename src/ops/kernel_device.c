@@ -5,6 +5,8 @@
 #include "ops/kernel.h"
 #include "ops/transfer.h"
 
+#include <stdlib.h>
+
 /* Host memory that overlaps must do so on the device too, so it goes there in stretches. */
 typedef struct {
     uintptr_t low, high;
@@ -66,10 +68,13 @@ static sb_status stage(sb_kernel_call *call) {
     return SB_OK;
 }
 
-static sb_status lend_bins(sb_kernel_call *call) {
+/* The words of a table are where a bad key is reported, and its number of bins. */
+static sb_status lend_bins(sb_kernel_call *call, unsigned report) {
     for (size_t k = 0; k < call->launch.buffers; k++) {
         const sb_arg *arg = &call->args[call->memory[k].parameter];
         if (arg->kind != SB_ARG_BINS) continue;
+        *place_word(call, k) = report;
+        call->queue->may_fault[report] = true;
         TRY(sb_gpu_bins_lend(call->queue, &((sb_bins *)arg->data)->gpu, &call->launch.buffer[k],
                              place_word(call, k) + 1));
     }
@@ -128,7 +133,7 @@ static sb_status enqueue(sb_kernel_call *call, const sb_build *build, outcome *o
     sb_queue *queue = call->queue;
     const lang_program *program = &call->kernel->program;
     sb_user_parts left;
-    TRY(lend_bins(call));
+    TRY(lend_bins(call, sb_call_report(waits)));
     TRY(stage(call));
     TRY(sb_gpu_user_run(queue, build->loaded, program, &call->kernel->shapes, call->checking,
                         &call->launch, &left));
@@ -152,7 +157,8 @@ static bool must_wait(const sb_kernel_call *call) {
     return waits;
 }
 
-sb_status sb_kernel_run_on_device(sb_kernel_call *call, const sb_build *build, outcome *outcomes) {
+/* `outcomes` is room for one more than there are reductions. */
+static sb_status run(sb_kernel_call *call, const sb_build *build, outcome *outcomes) {
     const bool waits = must_wait(call);
     TRY(queue_lock(call->queue));
     sb_status status = enqueue(call, build, outcomes, waits);
@@ -161,6 +167,16 @@ sb_status sb_kernel_run_on_device(sb_kernel_call *call, const sb_build *build, o
     status = sb_call_end(call->queue, status, waits);
     /* Bad data in one result does not keep the others back, as it does not on the CPU. */
     if (!has_run || status == SB_ERR_DEVICE || status == SB_ERR_MEMORY) return status;
-    sb_status delivered = sb_kernel_deliver(call, outcomes);
-    return delivered != SB_OK ? delivered : status;
+    const uint32_t faults = sb_kernel_deliver(call, outcomes, NULL);
+    return status != SB_OK ? status : sb_explain_faults(faults);
+}
+
+sb_status sb_kernel_run_on_device(sb_kernel_call *call, const sb_build *build) {
+    outcome few[8];
+    const size_t bytes = ((size_t)call->kernel->program.reductions + 1) * sizeof *few;
+    outcome *outcomes = bytes <= sizeof few ? few : malloc(bytes);
+    if (!outcomes) return OUT_OF_MEMORY(bytes);
+    sb_status status = run(call, build, outcomes);
+    if (outcomes != few) free(outcomes);
+    return status;
 }

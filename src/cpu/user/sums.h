@@ -1,172 +1,216 @@
-/* Exact sums of vectors of terms.
+/* Exact sums of vectors of terms, or of products.
  *
- * Each lane has two running sums, which start from a bias well above what is added to them. While
- * t = s + x stays in the binade of s, t - s is exact, and so is the error x - (t - s), which goes
- * on to the lower sum. Whatever does not fit that pattern is handed over to the library, so the
- * biases decide the speed but never the result. Terms within 2^36 of the largest leave nothing
- * over.
+ * Terms are written to a block at the end of the sum's list, and added in lanes as they come. If
+ * their sizes then prove that to have been exact, the block is replaced by its totals. Otherwise
+ * the terms that are out of range stay in the list. So the aim decides the speed, but no result.
  *
- * A term waits for a batch or two before it is added. By then it has been computed, so adding it
- * keeps the processor busy while later terms wait for their divisions. */
+ * A term is added LAG vectors after it is written. By then it has been computed, so adding it keeps
+ * the processor busy while later terms wait for their divisions. */
 #ifndef SB_CPU_USER_SUMS_H
 #define SB_CPU_USER_SUMS_H
 
-/* Powers of two: from the largest term up to the upper bias, and from there down to the lower. An
- * error is then under 2^-7 of the lower sum, which a batch cannot bring down to that size. */
-enum { HEADROOM = 10, LOWER = 46 };
+#include "cpu/user/tally.h"
 
-typedef struct {
-    vf64 upper, lower;
-} split;
+/* In terms. The ways may overrun a block, but only with terms that go on to the next. */
+enum { LAG = 8 * WIDTH, BLOCK = WIDTH > 2 ? LIST_BLOCK : LIST_BLOCK / 2 };
+_Static_assert(BLOCK <= 1 << 10 && BLOCK / WIDTH <= 1 << 8 && WAYS * WIDTH <= LAG,
+               "totals would round");
+_Static_assert(LAG <= (int)LIST_BEFORE && BLOCK + (WAYS + 2) * WIDTH <= (int)LIST_AFTER,
+               "a list has no room");
 
-/* The terms of a sum, or the rounding errors of its products. */
-typedef struct {
-    split total;
-    vf64 waiting[2 * BATCH_OF_TERMS];
-    user_sum *sum;
-    uint64_t has_sign; /* one of its numbers was not -0 */
-} stream;
-
-_Static_assert(2 * sizeof(stream) <= sizeof((user_sum *)0)->room, "user_sum has no room");
+/* After a block that was mostly out of range, this many are left as they are. */
+enum { PAUSE = 7 };
 
 /* This part stays in registers. */
 typedef struct {
-    vi64 counts;    /* of the terms of masked updates */
-    uint64_t count; /* of the others */
-    stream *terms, *errors;
-    uint64_t terms_taken, errors_taken; /* vectors */
+    tally tally;
+    double *next, *end;
+    ptrdiff_t to_y;
+    uint64_t count;
 } lanes_sum;
 
-INLINE lanes_sum lanes_sum_start(user_sum *sum, stream *room, bool has_products) {
-    for (stream *s = room; s <= room + has_products; s++)
-        s->total = (split){{0}, {0}}, s->sum = sum, s->has_sign = 0;
-    return (lanes_sum){.terms = room, .errors = room + has_products};
+/* And this does not. */
+typedef struct {
+    lanes_sum held;
+    user_sum *sum;
+    int aim, pause;
+    bool has_sign; /* some term was not -0 */
+} lanes_book;
+
+_Static_assert(sizeof(lanes_book) <= sizeof((user_sum *)0)->book, "user_sum has no room");
+
+INLINE void lanes_sum_copy(lanes_sum *to, const lanes_sum *from, bool products) {
+    tally_copy(&to->tally, &from->tally, products);
+    to->next = from->next, to->end = from->end;
+    if (products) to->to_y = from->to_y;
 }
 
-INLINE void hand_over(user_sum *sum, vf64 x) {
-    memcpy(sum->pending + sum->used, &x, sizeof x);
-    sum->used += WIDTH;
+INLINE void append_split(user_sum *sum, split s, int aim) {
+    append(sum, vf64_total(SB_SUM, s.upper - bias_for(aim)), 1);
+    append(sum, vf64_total(SB_SUM, s.lower), 1);
 }
 
-/* A bias is 1.5 times a power of two, or zero. */
-INLINE vf64 less_bias(vf64 s) {
-    vu64 binade = (vu64)s & F64_INFINITY;
-    return s - (vf64)(binade | ((vu64)(binade != 0) & F64_IMPLICIT / 2));
+INLINE void append_totals(lanes_book *b, const tally *t, bool products) {
+    append_split(b->sum, t->terms, b->aim);
+    if (products) append_split(b->sum, t->errors, b->aim - 53);
+    b->has_sign = true;
 }
 
-INLINE void hand_over_total(const stream *s) {
-    if (!spmd_any_bit((vu64)s->total.upper | (vu64)s->total.lower)) return;
-    hand_over(s->sum, less_bias(s->total.upper));
-    hand_over(s->sum, less_bias(s->total.lower));
+/* Where the block that follows the list starts. */
+INLINE double *block_of(const user_sum *sum) {
+    return sum->x + (sum->used + WIDTH - 1) / WIDTH * WIDTH;
 }
 
-INLINE vf64 bias_at(int64_t field) {
-    return vf64_spread(
-        field > 0 && field < 2047 ? f64_from_bits((uint64_t)field << 52 | F64_IMPLICIT / 2) : 0);
+INLINE void keep_block(user_sum *sum, const double *end) {
+    while (sum->used % WIDTH)
+        append(sum, -0.0, 1);
+    sum->used = (size_t)(end - sum->x);
 }
 
-/* A bias would lose the sign of a zero, so this takes nothing until that is settled. */
-static NOINLINE bool try_adding(stream *s, const vf64 *batch) {
-    split now = s->total;
-    vu64 moved = {0}, lost = {0};
-    UNROLLED (int k = 0; k < BATCH_OF_TERMS; k++) {
-        const vf64 upper = now.upper + batch[k], error = batch[k] - (upper - now.upper),
-                   lower = now.lower + error;
-        moved |= (vu64)upper ^ (vu64)s->total.upper;
-        lost |= (vu64)(lower - now.lower) ^ (vu64)error;
-        now = (split){upper, lower};
+/* A bias would lose the sign of a zero. */
+INLINE bool is_all_minus_zero(const lanes_book *b, const double *end, bool products) {
+    for (const double *x = block_of(b->sum); x < end; x += WIDTH) {
+        const vf64 term = products ? vector_at(x) * vector_at(x + b->held.to_y) : vector_at(x);
+        if (!vtruth_all(vu64_equal((vu64)term, vu64_spread(F64_SIGN)))) return false;
     }
-    moved |= (vu64)now.lower ^ (vu64)s->total.lower;
-    if (UNLIKELY(spmd_any_bit((moved & ~F64_FRACTION) | (lost & ~F64_SIGN)) || !s->has_sign))
-        return false;
-    s->total = now;
     return true;
 }
 
-static NOINLINE void start_again(stream *s, const vf64 *batch) {
-    vf64 largest = {0};
-    vu64 not_minus_zero = {0};
-    for (int k = 0; k < BATCH_OF_TERMS; k++) {
-        not_minus_zero |= (vu64)batch[k] ^ F64_SIGN;
-        largest = vf64_lesser((vf64)((vu64)batch[k] | F64_SIGN), largest);
+/* Adds the terms of a block that are in range, and keeps the others. */
+INLINE void sift_block(lanes_book *b, const double *end, bool products) {
+    user_sum *sum = b->sum;
+    const double *const block = block_of(sum);
+    const ptrdiff_t to_y = b->held.to_y * products;
+    const int aim = b->aim;
+    double *kept = sum->x + sum->used;
+    tally t;
+    tally_start(&t, aim);
+    for (const double *at = block; at < end; at += WIDTH) {
+        const vf64 x = vector_at(at), y = vector_at(at + to_y);
+        const vu64 size = (vu64)(products ? x * y : x) & ~F64_SIGN;
+        const vtruth fits = in_range(size_unless_zero(size, x, y, products), size, aim, products);
+        tally_add(&t, vf64_select(fits, x, (vf64){0}), vf64_select(fits, y, (vf64){0}), products);
+        vf64_put_some(kept, x, vtruth_not(fits), false);
+        if (products) vf64_put_some(kept + to_y, y, vtruth_not(fits), false);
+        kept += WIDTH - vtruth_count(fits, false);
     }
-    if (!spmd_any_bit(not_minus_zero)) return; /* as when every lane has been idle */
-    s->has_sign = true;
-    hand_over_total(s);
-    int64_t field = 0;
-    UNROLLED (int k = 0; k < WIDTH; k++) {
-        const int64_t its = (int64_t)(f64_bits(largest[k]) << 1 >> 53);
-        field = its > field ? its : field;
+    if (kept - block > BLOCK / 2) b->pause = PAUSE;
+    sum->used = (size_t)(kept - sum->x);
+    append_totals(b, &t, products);
+}
+
+/* The tally is that of the block up to `end`. */
+INLINE void close_block(lanes_book *b, const tally *t, const double *end, bool products) {
+    if (LIKELY(vtruth_all(in_range(t->least, t->most, b->aim, products)))) {
+        const bool is_minus_zero = !b->has_sign && is_all_minus_zero(b, end, products);
+        is_minus_zero ? append(b->sum, -0.0, 1) : append_totals(b, t, products);
+        b->pause = 0;
+    } else if (vtruth_any(vu64_at_most(vu64_spread(F64_NAN), t->most))) {
+        append(b->sum, __builtin_nan(""), 1);
+    } else if (b->aim = aim_for(t->most, products), b->pause > 0) {
+        b->pause--;
+        keep_block(b->sum, end);
+    } else {
+        sift_block(b, end, products);
     }
-    s->total = (split){bias_at(field + HEADROOM), bias_at(field + HEADROOM - LOWER)};
-    if (!try_adding(s, batch)) {
-        for (int k = 0; k < BATCH_OF_TERMS; k++)
-            hand_over(s->sum, batch[k]);
+}
+
+INLINE void open_block(lanes_book *b, lanes_sum *s, size_t begun, size_t length, bool products) {
+    s->next = block_of(b->sum) + begun;
+    s->end = block_of(b->sum) + length;
+    s->to_y = products ? b->sum->y - b->sum->x : 0;
+}
+
+INLINE void move_vectors(double *to, const double *from) {
+    UNROLLED (int k = 0; k < LAG; k += WIDTH)
+        vector_put(to + k, vector_at(from + k));
+}
+
+/* Unless the block is the last, the terms that have yet to be added start the next. The first is
+ * cut short to take aim, since until then what is added is whatever lies before it. */
+INLINE void turn_block(lanes_book *b, bool is_last, bool products) {
+    lanes_sum *s = &b->held;
+    user_sum *sum = b->sum;
+    const bool is_first = b->aim == UNAIMED;
+    double *const end = is_last ? s->next : s->next - LAG, x[LAG], y[LAG];
+    const double *at = is_first ? block_of(sum) : s->next - LAG;
+    tally t;
+    tally_copy(&t, &s->tally, products);
+    if (is_first) tally_start(&t, b->aim = aim_at(at, s->next, s->to_y, products));
+    for (; at < end; at += WIDTH)
+        tally_add_at(&t, at, s->to_y, products);
+    if (!is_last) {
+        if (is_first) {
+            tally_copy(&s->tally, &t, products);
+            s->end = block_of(sum) + BLOCK;
+            return;
+        }
+        move_vectors(x, end);
+        if (products) move_vectors(y, end + s->to_y);
     }
-    if (s->sum->used >= PENDING_TERMS) services.drain(s->sum);
+    close_block(b, &t, end, products);
+    if (is_last) return;
+    if (UNLIKELY(sum->used >= sum->room)) services.drain(sum);
+    open_block(b, s, LAG, BLOCK, products);
+    move_vectors(s->next - LAG, x);
+    if (products) move_vectors(s->next - LAG + s->to_y, y);
+    tally_start(&s->tally, b->aim);
 }
 
-INLINE void add_batch(stream *s, const vf64 *batch) {
-    if (UNLIKELY(!try_adding(s, batch))) start_again(s, batch);
+static NOINLINE UNUSED void turn_terms(lanes_book *b, bool is_last) {
+    turn_block(b, is_last, false);
 }
 
-INLINE void take(stream *s, uint64_t *taken, vf64 x) {
-    s->waiting[(*taken)++ % (2 * BATCH_OF_TERMS)] = x;
-    if (UNLIKELY(*taken % BATCH_OF_TERMS == 0) && *taken > BATCH_OF_TERMS)
-        add_batch(s, s->waiting + *taken % (2 * BATCH_OF_TERMS));
+static NOINLINE UNUSED void turn_products(lanes_book *b, bool is_last) {
+    turn_block(b, is_last, true);
 }
 
-INLINE void count_terms(lanes_sum *s, vtruth m, bool full) {
-    if (full) s->count += WIDTH;
-    if (!full) s->counts -= m;
+BULKY void lanes_sum_start(lanes_sum *s, lanes_book *b, user_sum *sum, bool products) {
+    if (UNLIKELY(sum->used >= sum->room)) services.drain(sum);
+    b->sum = sum, b->aim = UNAIMED, b->pause = b->has_sign = 0;
+    tally_start(&s->tally, 0);
+    s->count = 0;
+    open_block(b, s, 0, LAG, products);
 }
 
-INLINE void vf64_add_term(lanes_sum *s, vf64 x, vtruth m, bool full) {
-    count_terms(s, m, full);
-    take(s->terms, &s->terms_taken, full ? x : vf64_select(m, x, vf64_spread(-0.0)));
-}
-
-static NOINLINE __attribute__((cold)) void deposit_products(user_sum *sum, vf64 x, vf64 y) {
-    for (int k = 0; k < WIDTH; k++)
-        deposit_product(sum, x[k], y[k]);
-}
-
-/* The error of a product is a double unless that underflows or the product overflows.  */
-INLINE void vf64_add_product(lanes_sum *s, vf64 x, vf64 y, vtruth m, bool full) {
-    count_terms(s, m, full);
+INLINE void take(lanes_sum *s, lanes_book *b, vf64 x, vf64 y, bool may_turn, vtruth m, bool full,
+                 bool products) {
+    s->count += vtruth_count(m, full);
     if (!full) x = vf64_select(m, x, vf64_spread(-0.0)), y = vf64_select(m, y, vf64_spread(1));
-    vf64 product = x * y, size = (vf64)((vu64)product & ~F64_SIGN);
-    vtruth exact = ((size >= 0x1p-960) | (x == 0) | (y == 0)) & (size < __builtin_inf());
-    if (UNLIKELY(!vtruth_all(exact))) {
-        deposit_products(s->terms->sum, x, y);
-        return;
-    }
-    take(s->terms, &s->terms_taken, product);
-    take(s->errors, &s->errors_taken, vf64_fma(x, y, vf64_neg(product)));
+    vector_put(s->next, x);
+    if (products) vector_put(s->next + s->to_y, y);
+    tally_add_at(&s->tally, s->next - LAG, s->to_y, products);
+    s->next += WIDTH;
+    if (LIKELY(!may_turn || s->next <= s->end)) return;
+    lanes_sum_copy(&b->held, s, products);
+    (products ? turn_products : turn_terms)(b, false);
+    lanes_sum_copy(s, &b->held, products);
 }
 
-#define vf32_add_term(s, x, m, full) vf64_add_term(s, vf32_to_vf64(x), m, full)
-#define vf32_add_product(s, x, y, m, full) \
-    vf64_add_term(s, vf32_to_vf64(x) * vf32_to_vf64(y), m, full)
-
-static NOINLINE void stream_finish(stream *s, uint64_t taken) {
-    const uint64_t newest = taken / BATCH_OF_TERMS % 2 * BATCH_OF_TERMS;
-    if (taken >= BATCH_OF_TERMS) add_batch(s, s->waiting + (BATCH_OF_TERMS - newest));
-    for (uint64_t k = taken % BATCH_OF_TERMS; k < BATCH_OF_TERMS; k++)
-        s->waiting[newest + k] = vf64_spread(-0.0);
-    if (taken % BATCH_OF_TERMS) add_batch(s, s->waiting + newest);
-    hand_over_total(s);
-    if (s->sum->used >= PENDING_TERMS) services.drain(s->sum);
+BULKY void take_term(lanes_sum *s, lanes_book *b, vf64 x, vf64 y, bool may_turn, vtruth m,
+                     bool full) {
+    take(s, b, x, y, may_turn, m, full, false);
 }
 
-INLINE void lanes_sum_finish(const lanes_sum *s, bool has_products) {
-    user_sum *sum = s->terms->sum;
-    sum->terms += s->count;
-    UNROLLED (int k = 0; k < WIDTH; k++)
-        sum->terms += (uint64_t)s->counts[k];
-    stream_finish(s->terms, s->terms_taken);
-    if (has_products) stream_finish(s->errors, s->errors_taken);
-    sum->not_minus_zero |= s->terms->has_sign;
+BULKY void take_product(lanes_sum *s, lanes_book *b, vf64 x, vf64 y, bool may_turn, vtruth m,
+                        bool full) {
+    take(s, b, x, y, may_turn, m, full, true);
 }
+
+BULKY void lanes_sum_finish(const lanes_sum *s, lanes_book *b, bool products) {
+    b->sum->terms += s->count;
+    lanes_sum_copy(&b->held, s, products);
+    (products ? turn_products : turn_terms)(b, true);
+}
+
+/* `products` tells whether the sum has any, and `may_turn` whether this is the last way. */
+#define vf64_add_product(slot, products, x, y, may_turn, m, full) \
+    (products ? take_product : take_term)(&s->r##slot, s->book##slot, x, y, may_turn, m, full)
+#define vf64_add_term(slot, products, x, may_turn, m, full) \
+    vf64_add_product(slot, products, x, vf64_spread(1), may_turn, m, full)
+#define vf32_add_term(slot, products, x, may_turn, m, full) \
+    vf64_add_term(slot, products, vf32_to_vf64(x), may_turn, m, full)
+#define vf32_add_product(slot, products, x, y, may_turn, m, full) \
+    vf64_add_term(slot, products, vf32_to_vf64(x) * vf32_to_vf64(y), may_turn, m, full)
 
 #endif
