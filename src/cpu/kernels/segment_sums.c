@@ -5,8 +5,8 @@
 
 enum {
     LONGEST = 4 * LANES < 16 ? 16 : 4 * LANES, /* segment of floats */
-    FEWEST = 3, /* segments of floats that repay a group */
-PREFIXES = 1024,
+    FEWEST = 3,                                /* segments of floats that repay a group */
+    PREFIXES = 1024,
     LONGEST_MEAN = 32 /* of segments of integers; past it vectors are quicker */
 };
 
@@ -112,7 +112,7 @@ static size_t sum_integers(const sb_job *job, const char *x, ptrdiff_t step, con
 size_t ISA(sb_sum_segments)(const sb_job *job, const void *x, ptrdiff_t step,
                             const uint64_t *offset, size_t count, void *out, uint16_t *undecided) {
     const size_t terms = offset[count] - offset[0];
- if (type_is_float(job->input) && count >= FEWEST && terms <= LONGEST * count) {
+    if (type_is_float(job->input) && count >= FEWEST && terms <= LONGEST * count) {
         return job->input == SB_F32
                    ? sum_floats(job, x, true, step, offset, count, out, undecided)
                    : sum_floats(job, x, false, step, offset, count, out, undecided);
