@@ -222,6 +222,37 @@ TEST(ties_are_settled) {
     }
 }
 
+/* edge_of_exact_powers relies on this. The first power of m to reach 2^53 is the first rounded. */
+TEST(no_rounded_power_of_a_float_looks_like_a_tie) {
+    for (int m = 3; m < 1 << 24; m += 2) {
+        double power = m;
+        while (power < 0x1p53)
+            power *= m;
+        if (bits64(power) << (11 + 25) == 0) fail_msg("a power of %d rounds to %a", m, power);
+    }
+}
+
+/* The nearest double to base^roots, to the power of n / roots. */
+static void check_edge_of_roots(double base, int n) {
+    for (int roots = 1; roots == 1 || (n % 2 && roots < n); roots *= 2) {
+        uint64_t x = function_oracle(SB_POW, SB_F64, (operands){base, roots, 0});
+        operands o = {f64_from_bits(x), (double)n / roots, 0};
+        edge e = probe_pow(o.x, o.y, false).known;
+        if (!e.known) continue;
+        check_bits(bits64(e.value), function_oracle(SB_POW, SB_F64, o), "edge", SB_POW, SB_F64, o);
+    }
+}
+
+/* Every input for which edge_of_exact_powers could miss a rounding, and the result not vanish. */
+TEST(powers_whose_roundings_underflow) {
+    for (int m = 1; m < 99; m += 2) {
+        for (int n = 10; n <= 34; n++) {
+            for (int e = -1077 / n - 8; (n - 1) * (log2(m) + e) < -959; e++)
+                if (n * (log2(m) + e) > -1078) check_edge_of_roots(ldexp(m, e), n);
+        }
+    }
+}
+
 /* The convergents of 2^e / (pi / 2) give the multiples of 2^e nearest to a zero or a pole. */
 static void check_near_quarter_turns(sb_function function, sb_type type, int e) {
     MPFR_DECL_INIT(rest, 1300);
@@ -253,6 +284,8 @@ int main(int argc, char **argv) {
         SEEDED(the_slow_stage_takes_any_input),
         SEEDED(the_slow_stage_takes_the_hard_cases),
         SEEDED(ties_are_settled),
+        SEEDED(no_rounded_power_of_a_float_looks_like_a_tie),
+        SEEDED(powers_whose_roundings_underflow),
         SEEDED(angles_beside_quarter_turns),
     };
     if (argc > 1) cmocka_set_test_filter(argv[1]);

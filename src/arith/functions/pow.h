@@ -3,7 +3,7 @@
  * the bound grows with |y|, and `size` carries that. These sums are by derivation alone.
  *
  * Exact results need no care, since they lie far from any tie. The edge stage settles the ties,
- * but for some that are subnormal, which are for the slow path. */
+ * but for that between zero and the least subnormal, which may be for the slow path. */
 #ifndef SB_ARITH_FUNCTIONS_POW_H
 #define SB_ARITH_FUNCTIONS_POW_H
 
@@ -123,12 +123,16 @@ INLINE vd product_if_exact(vd a, vd b, vu *exact) {
 
 /* A tie is m^n times a power of two, for an odd m >= 3 and so an n of at most 34, where the base is
  * m^(2^k) times another, and y = n / 2^k. Then m^(n - 1) is a double, so that square roots and
- * products find it exactly, and the last product is the only rounding. A float needs that to be
- * exact too. Nothing on the way is further from 1 than `power` is.
+ * products find it exactly, and the last product is the only rounding. Nothing on the way is
+ * further from 1 than `power` is. Two things could spoil that, each for so few inputs that
+ * test_stages.c tries them all:
+ *
+ * - A float is rounded again. But no rounded m^n, for an m below 2^24, has as few bits as a tie.
+ * - A rounding goes unseen if `power` is below 2^-960. The result then vanishes unless n >= 10, and
+ *   m^8 is a double, so that m < 99.
  *
  * The lanes that are `wanted` have a y from 1 to 34 that is a multiple of 1 / 32. */
-INLINE edge edge_of_exact_powers(edge e, vu wanted, vd base, vd y, bool f32) {
-    vu square = MASK(y == 2);
+INLINE edge edge_of_exact_powers(edge e, vu wanted, vd base, vd y) {
     for (vu broken; vu_any_top(broken = wanted & ~is_multiple(y, 1));) {
         vd root = vd_sqrt(base);
         wanted &= ~broken | (MASK(FMA(root, root, -base) == 0) & MASK(y <= 17));
@@ -140,9 +144,7 @@ INLINE edge edge_of_exact_powers(edge e, vu wanted, vd base, vd y, bool f32) {
         squared = product_if_exact(squared, vd_select(MASK(n != 0), squared, vd_set(1)), &wanted);
         power = product_if_exact(power, vd_pick(n << 63, squared, vd_set(1)), &wanted);
     }
-    wanted &= square | MASK(power > 0x1p-960);
-    vd result = f32 ? product_if_exact(power, base, &wanted) : power * base;
-    return edge_where(e, wanted, result);
+    return edge_where(e, wanted, power * base);
 }
 
 /* For the `wanted` lanes, whose operands are ordinary. z is as in pow_edge. */
@@ -154,7 +156,7 @@ INLINE edge edge_of_rare_powers(edge e, vd base, vd y, vd z, bool f32, vu wanted
     /* As in pow_short_end, but times 152 ln 2. */
     if (f32 && vu_any_top(far)) e = edge_of_float_powers(e, far, pow_short_begin(base, y));
     wanted &= ~e.known & MASK(y > 1) & MASK(y <= 34) & is_multiple(y, 1.0 / 32);
-    return vu_any_top(wanted) ? edge_of_exact_powers(e, wanted, base, y, f32) : e;
+    return vu_any_top(wanted) ? edge_of_exact_powers(e, wanted, base, y) : e;
 }
 
 /* z is no larger than log2 of the result's size, and has its sign even if it underflows. */
