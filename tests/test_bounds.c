@@ -144,6 +144,18 @@ TEST(a_dot_that_underflows_has_the_sign_of_its_least_product) {
     }
 }
 
+/* The lanes of one run merge in different orders, so that only some of them lose a bit. */
+TEST(tiny_terms_that_only_some_lanes_decide) {
+    const double tie_and_more[] = {-0x1p-988,  0x1p-988,  -0x1p-988,         -0x1.00000008p-1038,
+                                   -0x1p-1041, -0x1p-935, 0x1.00000008p-1038};
+    clear_terms(COUNT(tie_and_more));
+    memcpy(x, tie_and_more, sizeof tie_and_more);
+    for (size_t round = 0; round < scaled(200); round++) {
+        check_every_way(SB_SUM, SB_F64, SB_F64, COUNT(tie_and_more));
+        data_shuffle(x, SB_F64, COUNT(tie_and_more));
+    }
+}
+
 /* The two large terms go to one running sum, whatever the number of lanes. */
 TEST(a_subnormal_mean_rounds_up_to_a_normal_float) {
     float terms[] = {0x1p-126F, 0x1p-126F, 0x1p-126F, 0x1p-126F - 0x1p-149F}, means[2];
@@ -301,6 +313,7 @@ int main(void) {
         SEEDED(presums_whose_length_is_not_a_power_of_two),
         SEEDED(what_underflows_inside_a_dot_still_counts),
         SEEDED(a_dot_that_underflows_has_the_sign_of_its_least_product),
+        SEEDED(tiny_terms_that_only_some_lanes_decide),
         SEEDED(a_subnormal_mean_rounds_up_to_a_normal_float),
         SEEDED(a_running_sum_leaves_its_range_and_comes_back),
         SEEDED(running_sums_that_stay_in_range_but_add_up_to_too_much),

@@ -74,6 +74,8 @@ static vd solve(const sb_job *job, const sb_tile *tile, size_t j, bool alone, vu
         if (vu_any(scaled)) return round_scaled(sum, scaled, decided);
         vd value = estimate_round(sum, to_float, decided);
         scaled = MASK(s.greatest < TINY) & ~*decided;
+        /* The lanes of one run may not decide alike, but their terms need one scale. */
+        if (alone) scaled = vu_set(LANE(scaled, 0));
         if (to_float || !vu_any(scaled)) return value;
     }
 }
