@@ -141,6 +141,17 @@ TEST(a_small_term_at_the_edge_of_a_short_call) {
     }
 }
 
+/* No scale is great enough to leave a cell room for so many of the largest terms. */
+TEST(many_huge_terms_in_one_of_far_more_bins) {
+    static double x[8201];
+    static const int64_t key[COUNT(x)];
+    if (test_queue()) return;
+    for (size_t i = 0; i < COUNT(x); i++)
+        x[i] = i < COUNT(x) / 2 ? DBL_MAX : -DBL_MAX;
+    x[COUNT(x) - 1] = 0x1p980;
+    check_doubles(x, key, COUNT(x), 9 * COUNT(x));
+}
+
 /* Most terms are near 1, and choose the scale. The others have one sign, and one exponent, which
  * goes from below the cell to above it, and through every place in a row's word. */
 TEST(cells_and_rows_overflow) {
@@ -290,6 +301,7 @@ int main(void) {
         SEEDED(random_cases),
         SEEDED(a_few_terms_at_the_edge_of_a_narrow_range),
         SEEDED(a_small_term_at_the_edge_of_a_short_call),
+        SEEDED(many_huge_terms_in_one_of_far_more_bins),
         SEEDED(cells_and_rows_overflow),
         SEEDED(the_edges_of_a_cell),
         SEEDED(a_large_table),

@@ -28,9 +28,9 @@ typedef struct {
     uint64_t *sum;
 } short_sum;
 
-/* Whether a cell holds each of some finite terms of that format. */
+/* Whether there is a scale at which a cell holds each of some terms of that format. */
 INLINE bool cells_hold(block_survey s, float_format f) {
-    return s.greatest < 2047 &&
+    return s.greatest - 1023 - GREATEST_LEAD <= MOST_SCALE &&
            s.greatest - s.least + f.fraction_bits <= GREATEST_LEAD - BIN_FLAG_BITS;
 }
 
