@@ -45,6 +45,18 @@ TEST(statistics_and_folds_of_bytes) {
     munmap(x, n);
 }
 
+/* Each of nearly 2^32 squares is nearly 2^32, and a few more take their sum just past 2^64. */
+TEST(small_squares_whose_sum_wraps) {
+    static uint32_t row[65535];
+    double norm;
+    for (size_t i = 0; i < COUNT(row); i++)
+        row[i] = i ? 65535 : 150000;
+    const sb_view x = sb_view_matrix(row, SB_U32, 65537, COUNT(row), 0),
+                  out = sb_view_scalar(&norm, SB_F64);
+    assert_ok(sb_reduce(NULL, SB_NORM, &x, SB_ALL_AXES, &out, NULL));
+    assert_f64(norm, 0x1.00011e8fdeac0p32);
+}
+
 TEST(bit_fields_and_masks) {
     uint8_t *x = zeros(n), *words = zeros(n / 8 + 1);
     const sb_bits bits = sb_bits_of(words, SB_U8, SB_HIGH_BIT_FIRST, n);
@@ -138,6 +150,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reductions_and_segments),
         cmocka_unit_test(statistics_and_folds_of_bytes),
+        cmocka_unit_test(small_squares_whose_sum_wraps),
         cmocka_unit_test(bit_fields_and_masks),
         cmocka_unit_test(prefix_sums_of_floats),
         cmocka_unit_test(prefix_sums),

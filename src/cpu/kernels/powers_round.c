@@ -81,7 +81,8 @@ INLINE vpair pair_of(whole w, int digits) {
 
 /* Q, or n Q - S^2 if `centred`. As S^2 <= n Q, doubles hold all of it if they hold n Q. */
 INLINE vpair spread_of(powers p, vd n, bool centred, bool is_signed, size_t size) {
-    const vu q = p.bb.wrapped, large = (q >> 52) | (p.bb.upper >> 20) | p.aa.wrapped | p.aa.upper;
+    const vu q = p.bb.wrapped, has_wrapped = MASK(p.bb.upper > q >> 32);
+    const vu large = (q >> 52) | has_wrapped | p.aa.wrapped | p.aa.upper;
     const vd nq = (centred ? n : vd_set(1)) * as_double(q);
     if (!vu_any(large | MASK(nq >= 0x1p53))) {
         const vd s = vd_from_bits(p.x.wrapped + f64_bits(0x1.8p52)) - 0x1.8p52;
