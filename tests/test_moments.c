@@ -160,6 +160,13 @@ TEST(the_least_double_breaks_the_tie_of_a_variance) {
     }
 }
 
+/* (2^63 + 2^9)^2 is 2^18 above a tie, which two doubles cannot hold. */
+TEST(a_bit_beyond_two_doubles_breaks_the_tie_of_integers) {
+    const uint64_t terms[] = {0, (UINT64_C(1) << 63) + 512};
+    if (type_is_tested(SB_U64))
+        check_as_rows_and_columns((question){SB_VAR, SB_U64, SB_F64, {0}}, terms, terms, 2);
+}
+
 TEST(doubles_to_a_float) {
     x[0] = 2 + 0x1p-23, x[1] = -0x1p-80; /* their distance rounds to twice a tie */
     check_terms((question){SB_STD, SB_F64, SB_F32, {0}}, 2);
@@ -269,6 +276,7 @@ int main(void) {
         SEEDED(long_runs_steered_to_a_tie),
         SEEDED(one_bit_at_any_depth_breaks_the_tie_of_a_root),
         SEEDED(the_least_double_breaks_the_tie_of_a_variance),
+        SEEDED(a_bit_beyond_two_doubles_breaks_the_tie_of_integers),
         SEEDED(doubles_to_a_float),
         SEEDED(any_few_extreme_values),
         SEEDED(a_nan_that_a_mask_keeps_outweighs_the_initial_value),
