@@ -178,6 +178,51 @@ TEST(the_expected_instruction_set_runs_here) {
     assert_ok(sb_set_isa(expected ? expected : "scalar"));
 }
 
+/* Strided columns that threads share, to strided results. Each is a tie that no estimate decides.
+ */
+static void *longest_chain_of_retries(void *top) {
+    enum { ROWS = 256, COLUMNS = 8 };
+    static float table[ROWS][2 * COLUMNS], norms[2 * COLUMNS];
+    for (size_t j = 0; j < COUNT(norms); j++)
+        table[0][j] = 6001, table[1][j] = 18006000.0F;
+    sb_view x = sb_view_matrix(table, SB_F32, ROWS, COLUMNS, COUNT(norms)),
+            out = sb_view_vector(norms, SB_F32, COLUMNS);
+    x.strides[1] = out.strides[0] = 2;
+    *(char **)top = __builtin_frame_address(0);
+    EACH_ISA sb_reduce(NULL, SB_NORM, &x, SB_AXIS(0), &out, NULL);
+    return norms;
+}
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || \
+    __has_feature(memory_sanitizer)
+#define SANITISED
+#endif
+#endif
+
+TEST(a_call_keeps_to_its_stack) {
+#if !defined(__OPTIMIZE__) || defined(SANITISED) || defined(__SANITIZE_ADDRESS__) || \
+    defined(__SANITIZE_THREAD__)
+    skip();
+#endif
+    enum { BYTES = 1 << 20 };
+    const fenced stack = fenced_new(BYTES, false);
+    pthread_attr_t attributes;
+    pthread_t thread;
+    char *top, *deepest = stack.data;
+    void *norms;
+    force_threads(TEAM);
+    pthread_attr_init(&attributes);
+    assert_int_equal(pthread_attr_setstack(&attributes, stack.data, BYTES), 0);
+    assert_int_equal(pthread_create(&thread, &attributes, longest_chain_of_retries, &top), 0);
+    pthread_join(thread, &norms);
+    assert_f32(*(float *)norms, 18006000.0F);
+    while (!*deepest)
+        deepest++;
+    assert_in_range(top - deepest, 0, 192 << 10);
+    pthread_attr_destroy(&attributes), fenced_free(stack);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(the_floating_point_environment_changes_nothing_and_is_left_as_found),
@@ -186,6 +231,7 @@ int main(void) {
         SEEDED(a_forked_child_gets_the_same_bits),
         SEEDED(concurrent_calls_share_nothing),
         SEEDED(any_threads_of_an_enclosing_region_may_call),
+        SEEDED(a_call_keeps_to_its_stack),
         SEEDED(settings_are_checked),
         SEEDED(the_expected_instruction_set_runs_here),
     };

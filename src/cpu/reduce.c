@@ -15,6 +15,10 @@
 
 enum { WIDEST_GAP = 3 }; /* between undecided results that are retried together */
 
+/* Only folds are wider, and they leave nothing undecided. Sizing buffers by this keeps the longest
+ * chain of retries within the stack that the contract allows. */
+enum { WIDEST_BUFFER = ARG_WIDTH };
+
 static size_t input_bytes(const sb_plan *plan, size_t results) {
     size_t bytes, each = type_size(plan->job.input) * (plan->y ? 2 : 1);
     return __builtin_mul_overflow(results * plan->job.length, each, &bytes) ? SIZE_MAX : bytes;
@@ -53,7 +57,7 @@ static sb_status settle(const sb_pass *tried, sb_dim origin, bool may_share, cha
 /* Stores up to pass->width results densely. */
 static sb_status solve(const sb_pass *pass, sb_dim origin, size_t count, bool may_share,
                        void *out) {
-    uint16_t undecided[FOLD_WIDTH];
+    uint16_t undecided[WIDEST_BUFFER];
     size_t left = attempt(pass, origin, count, may_share, out, undecided);
     return left ? settle(pass, origin, may_share, out, undecided, left) : SB_OK;
 }
@@ -103,7 +107,7 @@ static NOINLINE sb_status settle(const sb_pass *tried, sb_dim origin, bool may_s
 
 static NOINLINE sb_status solve_strided(const sb_pass *pass, sb_dim origin, size_t count,
                                         bool may_share, void *out, ptrdiff_t step) {
-    uint64_t dense[FOLD_WIDTH];
+    uint64_t dense[WIDEST_BUFFER];
     sb_status status = solve(pass, origin, count, may_share, dense);
     sb_unpack(out, step, dense, count, type_size(pass->job.result));
     return status;
@@ -121,10 +125,10 @@ static void reduce_results(void *context, size_t from, size_t to) {
     const sb_plan *plan = r->pass.plan;
     size_t lane = plan_lane(plan)->n;
     ptrdiff_t step = plan_lane(plan)->out;
+    size_t width = step == 1 ? r->pass.width : min_size(r->pass.width, WIDEST_BUFFER);
     for (size_t count; from < to; from += count) {
-        count =
-            min_size(r->pass.width,
-                     plan->kept_dims == 1 ? to - from : min_size(to - from, lane - from % lane));
+        count = min_size(width, to - from);
+        if (plan->kept_dims > 1) count = min_size(count, lane - from % lane);
         sb_dim origin = dims_locate(plan->kept, plan->kept_dims, from);
         char *out = plan->out + origin.out * (ptrdiff_t)type_size(plan->job.result);
         sb_status status = step == 1 || count == 1

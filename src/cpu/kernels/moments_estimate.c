@@ -96,7 +96,8 @@ INLINE void add_band(sb_panel *panel, size_t first, const vd *term, size_t n, mo
 }
 
 /* The first `count` results of the tile. */
-static void add_lanes(sb_panel *panel, const sb_tile *tile, size_t count, moments_way way) {
+static NOINLINE void add_lanes(sb_panel *panel, const sb_tile *tile, size_t count,
+                               moments_way way) {
     lane_terms in;
     for (size_t from = 0; from < tile->length; from += LONGEST_LANE) {
         const size_t n = min_size(LONGEST_LANE, tile->length - from);
