@@ -2,6 +2,7 @@
  * takes. */
 #include "arith/digits.h"
 #include "arith/limbs_merge.h"
+#include "cpu/factors.h"
 #include "cpu/isa.h"
 
 INLINE const char *row_of(const void *base, const sb_job *job, const sb_tile *tile, size_t j) {
@@ -50,14 +51,6 @@ static size_t sum_finish(sb_panel *panel, const sb_job *job, size_t count, void 
 const sb_reducer sb_exact_sum = {EXACT_WIDTH, false,      sum_start, sum_add,
                                  sum_merge,   sum_finish, NULL};
 
-INLINE void multiply_as(sb_product_head *head, uint64_t *limb, size_t limbs, const char *x,
-                        size_t n, sb_type type, bool skip_nan) {
-    for (size_t i = 0; i < n; i++) {
-        number factor = number_of(type, element_bits(type, x + i * type_size(type)));
-        if (!(skip_nan && factor.nan)) limbs_mul(head, limb, limbs, factor);
-    }
-}
-
 /* Stores result j, and tells whether it is decided. */
 static bool product_finish(sb_product_head *head, uint64_t *limb, size_t limbs, const sb_job *job,
                            void *out, size_t j) {
@@ -76,15 +69,13 @@ static void wide_start(sb_panel *panel, const sb_job *job, size_t count) {
 
 static void wide_multiply(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
     for (size_t j = 0; j < tile->count; j++) {
-        sb_product p = panel->product[j];
+        sb_product *p = &panel->product[j];
         const char *x = row_of(tile->x, job, tile, j);
-        if (job->input == SB_F64) {
-            multiply_as(&p.head, p.limb, SB_PRODUCT_LIMBS, x, tile->length, SB_F64, job->skip_nan);
+        if (type_is_float(job->input)) {
+            cpu_kernels()->multiply(p, x, tile->length, job->input == SB_F32, job->skip_nan);
         } else {
-            multiply_as(&p.head, p.limb, SB_PRODUCT_LIMBS, x, tile->length, job->input,
-                        job->skip_nan);
+            multiply_singly(p, x, tile->length, job->input, false);
         }
-        panel->product[j] = p;
     }
 }
 

@@ -222,6 +222,8 @@ sb_product sb_cpu_product_state(const sb_plan *plan) {
     sb_pass pass;
     sb_panel panel;
     sb_pass_prepare(&pass, plan, &sb_wide_product, false);
+    float_env saved = float_env_enter();
     sb_pass_feed(&pass, &panel, (sb_dim){0}, 1, threads_for(input_bytes(plan, 1)));
+    float_env_leave(saved);
     return panel.product[0];
 }

@@ -97,6 +97,9 @@ typedef void sb_exact_adder(sb_acc *acc, const void *x, const void *y, size_t n,
 /* The same for integers of 32 or 64 bits, to one accumulator, and their squares to another. */
 typedef void sb_power_adder(sb_acc *sum, sb_acc *squares, const void *x, size_t n, sb_type type);
 
+/* Multiplies by n floats or doubles. */
+typedef void sb_multiplier(sb_product *product, const void *x, size_t n, bool f32, bool skip_nan);
+
 /* Stores the sums of up to 2^16 segments densely, and lists those that it has left. Gives SIZE_MAX
  * if it has taken none. The job has no mask or initial value. */
 typedef size_t sb_segment_adder(const sb_job *job, const void *x, ptrdiff_t step,
@@ -121,6 +124,7 @@ typedef struct {
     sb_exact_adder *const *exact_add;
     sb_power_adder *add_integer_powers;
     sb_segment_adder *sum_segments;
+    sb_multiplier *multiply;
     const struct sb_bit_kernels *bits;
     const struct sb_mask_kernels *mask;
     const struct sb_scan_kernels *scan;

@@ -94,6 +94,7 @@ static sb_status start_module(const sb_kernels *isa, sb_user_module *built) {
     user_services *services = built->module->services;
     services->scatter = sb_cpu_user_scatter;
     services->drain = sb_user_sum_drain;
+    services->multiply = isa->multiply;
     for (int f = 0; f < SB_FUNCTION_COUNT; f++) {
         services->loop[f][false] = isa->functions[f]->f64;
         services->loop[f][true] = isa->functions[f]->f32;

@@ -120,7 +120,8 @@ bool sb_lang_print_many(FILE *out, const lang_program *program, const lang_shape
         const sb_parameter *v = &program->parameters.at[k];
         const int total = program->bindings.at[k].total;
         p.is_wide |= v->role == SB_REDUCTION_ROLE &&
-                     (total ? bits_in(program->registers.at[total].type) == 64 : v->op == SB_SUM);
+                     (total ? bits_in(program->registers.at[total].type) == 64
+                            : v->op == SB_SUM || v->op == SB_PROD);
     }
     return p.is_wide;
 }

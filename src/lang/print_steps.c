@@ -161,17 +161,21 @@ static void print_on_memory(printer *p, int k, const lang_step *step) {
     }
 }
 
-/* Sums work in lanes of doubles. */
+/* Sums and products work in lanes of doubles. */
 static void print_update(printer *p, int k, const lang_step *step) {
     const lang_binding *binding = &p->program->bindings.at[step->what];
+    p->view = p->shapes ? AS_VECTOR : AS_SCALAR;
+    p->is_wide = true;
+    if (step->action == DO_MULTIPLY && p->shapes) {
+        sb_print(p, "%t_multiply(&s->r%d, %r, %s);\n", step->a, binding->slot, step->a,
+                 running(p, k));
+        return;
+    }
     if (step->action == DO_MULTIPLY) {
-        in_each_lane(p, k);
         sb_print(p, "product_multiply(&s->r%d, (sb_type)%d, %t_to_word(%r));\n", binding->slot,
                  type_at(p, step->a), step->a, step->a);
         return;
     }
-    p->view = p->shapes ? AS_VECTOR : AS_SCALAR;
-    p->is_wide = true;
     sb_print(p, step->b ? "%t_add_product(" : "%t_add_term(", step->a);
     sb_print(p, p->shapes ? "%d, %d" : "&s->r%d", binding->slot, binding->has_products);
     sb_print(p, step->b ? ", %r, %r" : ", %r", step->a, step->b);

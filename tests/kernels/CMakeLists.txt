@@ -6,7 +6,7 @@ set(names kernel_errors kernel_lanes kernel_limits kernel_reductions kernel_scat
   many_reductions random_kernels)
 set(environment OMP_WAIT_POLICY=passive ${cpu_environment})
 if(NOT SAMEBITS_TESTS_BARE AND NOT CMAKE_CROSSCOMPILING)
-  list(APPEND names system_compiler)
+  list(APPEND names long_products system_compiler)
 endif()
 foreach(name ${names})
   add_executable(test_${name} test_${name}.c)

@@ -23,6 +23,7 @@ SB_FOLDS(SB_DECLARE)
 
 sb_ulp_kernel ISA(sb_ordinary_ulps);
 sb_segment_adder ISA(sb_sum_segments);
+sb_multiplier ISA(sb_multiply);
 sb_power_adder ISA(sb_add_integer_powers);
 extern const sb_bit_kernels ISA(sb_bit_kernels);
 extern const sb_mask_kernels ISA(sb_mask_kernels);

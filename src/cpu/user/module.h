@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
     void (*scatter)(user_scatter *pending);
     void (*drain)(user_sum *sum); /* once `used` reaches `room`; it may move x and y */
+    void (*multiply)(sb_product *product, const void *x, size_t n, bool f32, bool skip_nan);
     /* From sb_loops, for f64 and for f32. */
     void (*loop[MOST_FUNCTIONS][2])(const void *x, const void *y, const void *z, void *out,
                                     size_t n);

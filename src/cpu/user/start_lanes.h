@@ -6,6 +6,7 @@
 #include "lang/runtime/vectors.h"
 
 #if WIDE
+#include "cpu/user/products.h"
 #include "cpu/user/sums.h"
 
 BULKY void vf64_scatter(user_scatter *s, vi64 bin, vf64 x, vtruth m, bool full) {
@@ -49,7 +50,7 @@ enum { FULL_QUEUE = 248 };
 #define SUM(slot, type, sum, has_products) \
     lanes_sum r##slot;                     \
     lanes_book *book##slot;
-#define PRODUCT(slot, type) sb_product r##slot;
+#define PRODUCT(slot, type) lanes_product r##slot;
 typedef struct {
     int none;
     REDUCTIONS(FOLD, SUM, PRODUCT)
