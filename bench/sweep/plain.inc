@@ -59,7 +59,7 @@ static void NAME(cumsum, TYPE)(const job *the) {
     TOTAL *restrict out = j.out;
     if (j.lines > 1 && j.out_stride == 1) {
         for (size_t i = 0; i < j.lines; i++)
-            out[i] = x[i];
+            out[i] = (TOTAL)x[i];
         for (size_t at = j.lines; at < j.results; at += j.lines) {
             for (size_t i = at; i < at + j.lines; i++)
                 out[i] = out[i - j.lines] + x[i];

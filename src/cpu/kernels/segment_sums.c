@@ -65,7 +65,7 @@ INLINE size_t sum_floats(const sb_job *job, const void *x, bool f32, ptrdiff_t s
            decided = MASK(vu_signed(lengths) <= LONGEST);
         if (step != 1 || cut[LANES] + LONGEST > job->length) {
             first =
-                terms <= LANES * LONGEST
+                terms <= (size_t)LANES * LONGEST
                     ? (sb_pack(room, 0, first, 1, 0, terms, step, (sb_packing){.type = job->input}),
                        room)
                     : NULL;
