@@ -13,6 +13,7 @@ if(TARGET samebits_fortran)
   # The project's options are for C.
   set_target_properties(sweep_fortran PROPERTIES COMPILE_OPTIONS "${native}" POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(sweep_fortran PUBLIC samebits::fortran)
+  set_source_files_properties(fortran.F90 PROPERTIES OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/fortran/module/samebits.f90)
   target_sources(sweep PRIVATE fortran.c)
   target_link_libraries(sweep PRIVATE sweep_fortran)
 endif()

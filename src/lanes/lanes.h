@@ -15,7 +15,8 @@
  *   vu_any, vu_any_top          whether any bit is set; any lane's top bit
  *   vw_any_top                  the same for 32-bit lanes
  *   vu_low_words                the low halves of the lanes of two vectors, in any order
- *   vd_load_first, vf_load_first    the first k lanes from memory, and `fill` in the others
+ *   vd_load_first, vf_load_first    the first k lanes from memory, and `fill` in the others;
+ *                               those of a vf may be any bytes, at any address
  *   vd_widen, vf_low, vf_high   LANES floats as doubles: from memory, or half of a vf
  *   vd_narrow                   stores LANES doubles as floats
  *   vd_load_pairs, vf_load_quads    2 or 4 columns of rows that lie `stride` apart, a row a lane

@@ -109,7 +109,9 @@ INLINE vd vd_load_first(const double *p, size_t k, double fill) {
     return k > 0 ? p[0] : fill;
 }
 
-INLINE vf vf_load_first(const float *p, size_t k, float fill) {
+INLINE vf vf_load_first(const void *at, size_t k, float fill) {
+    typedef float loose_float __attribute__((aligned(1), may_alias));
+    const loose_float *p = at;
     return (vf){k > 0 ? p[0] : fill, k > 1 ? p[1] : fill};
 }
 

@@ -46,7 +46,7 @@ static NOINLINE vu load_bytes(const char *x, size_t bytes) {
         last |= (uint32_t)(uint8_t)x[k] << 8 * (k % 4);
     static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const vw is_last = (vw)((vw)vf_load(numbers) == (uint32_t)(bytes / 4));
-    return (vu)((vw)vf_load_first((const float *)x, bytes / 4, 0) | (is_last & last));
+    return (vu)((vw)vf_load_first((const void *)x, bytes / 4, 0) | (is_last & last));
 }
 
 INLINE vu run_bytes(const char *x, size_t i, size_t bytes) {
