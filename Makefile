@@ -29,7 +29,7 @@ clang_environment = SAMEBITS_TEST_PERCENT=25 SAMEBITS_TEST_SEED=4
 sanitize_packages = $(TEST_PACKAGES)
 # Under UBSan, gcc warns that it cannot unroll some loops, and that warning has no switch.
 sanitize_options = -DSAMEBITS_SANITIZE=ON -DSAMEBITS_WERROR=OFF
-sanitize_tests = -LE 'long|opencl' -E '$(UNSANITIZED)|program-process|molecular|exp_and_sin-opencl'
+sanitize_tests = -LE 'long|opencl' -E '$(UNSANITIZED)|program-(process|tables|arrays)|molecular|exp_and_sin-opencl'
 sanitize_environment = SAMEBITS_SANITIZED=1 SAMEBITS_TEST_PERCENT=5 SAMEBITS_TEST_SEED=2
 clang-sanitize_packages = $(CLANG_PACKAGES)
 clang-sanitize_options = -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=ON -DCMAKE_EXE_LINKER_FLAGS=-no-pie

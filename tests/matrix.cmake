@@ -1,5 +1,5 @@
 # The suite again on each device, and on each that a device can pass for (support/device.h). Most of
-# the time goes on compiling kernels, so only the mock takes every element type, except in a long run.
+# the time goes on compiling kernels, so only a long run takes every element type.
 set(suite bits copy rows cases product moments masks queued bounds views real_data)
 
 function(on_device name device as types percent)
@@ -18,7 +18,7 @@ function(unoptimised)
 endfunction()
 
 on_device(pocl opencl "" "f32 f64" 15 ${suite} arrays scenarios)
-on_device(cuda-on-mock cuda "" "" 25 ${suite} scenarios)
+on_device(cuda-on-mock cuda "" "f32 f64 i8 u64" 25 ${suite} scenarios)
 on_device(pocl-as-gpu opencl "gpu one-launch" "f64" 10 ${suite})
 on_device(pocl-lacking opencl "gpu large no-doubles no-atomics" "f64" 5 bits rows cases product moments views)
 on_device(pocl-flushing opencl "no-subnormals" "f32" 10 copy bounds views)
@@ -33,7 +33,8 @@ set_tests_properties(pocl-long PROPERTIES DEPENDS pocl)
 set_tests_properties(pocl PROPERTIES COST 2)
 unoptimised(pocl-lacking pocl-flushing)
 on_device(pocl-every-type opencl "" "" 100 ${suite} arrays)
-set_tests_properties(pocl-every-type pocl-as-gpu PROPERTIES LABELS matrix-long)
+on_device(mock-every-type cuda "" "" 25 ${suite})
+set_tests_properties(pocl-every-type mock-every-type pocl-as-gpu pocl-flushing PROPERTIES LABELS matrix-long)
 
 set(kernels kernel_errors language kernel_reductions kernel_scatter random_kernels)
 on_device(kernels-on-pocl opencl "" "f64" 100 ${kernels} many_reductions)

@@ -98,7 +98,7 @@ def plot(by_interface: dict[str, list[Cell]], path: Path) -> None:
     axes[0].set_title("Ordinary data. The limit is 3 times the plain operation, plus 50 ns.")
     axes[1].set_title("Awkward data. The limit is 10 times our time on ordinary data.")
     axes[1].set_xticks(range(len(by_interface)), list(by_interface))
-    axes[0].legend(title="elements", ncols=len(SIZES), markerscale=3, loc="upper left")
+    axes[1].legend(title="elements", ncols=len(SIZES), markerscale=3, loc="lower right")
     figure.savefig(path, dpi=90)
 
 
