@@ -8,6 +8,10 @@ endif()
 option(SAMEBITS_FORTRAN "Build the Fortran module, if there is a compiler" ${wanted})
 
 if(SAMEBITS_FORTRAN)
+  # A compiler may have been installed since an earlier run found none.
+  if(NOT CMAKE_Fortran_COMPILER)
+    unset(CMAKE_Fortran_COMPILER CACHE)
+  endif()
   include(CheckLanguage)
   check_language(Fortran)
 endif()
