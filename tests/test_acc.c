@@ -263,6 +263,37 @@ TEST(a_damaged_row_is_refused_and_the_accumulator_kept) {
     check_refusal(sb_acc_from_row(&acc, row, 100), SB_ERR_ARGUMENT, "not 100");
 }
 
+TEST(skipped_nans_are_not_minus_zeros) {
+    const double terms[] = {1e300, 1e-300, -1e300, -1e-300, NAN, NAN, NAN, NAN};
+    sb_view view = sb_view_vector(terms, SB_F64, COUNT(terms));
+    EACH_ISA {
+        sb_acc acc = {0};
+        assert_ok(sb_acc_add_view(&acc, &view, NULL, true));
+        assert_f64(sb_acc_round_f64(&acc), 0.0);
+    }
+}
+
+TEST(digits_are_carried_before_they_overflow) {
+    for (int exponent = 0; exponent < 32; exponent++) {
+        double term = ldexp(2 - 0x1p-52, exponent);
+        sb_acc added = {0}, part = {0}, merged = {0};
+        for (int i = 0; i < 8192; i++)
+            sb_acc_add(&added, term);
+        for (int i = 0; i < 256; i++)
+            sb_acc_add(&part, term);
+        for (int i = 0; i < 32; i++)
+            sb_acc_merge(&merged, &part);
+        assert_f64(sb_acc_round_f64(&added), 8192 * term);
+        assert_f64(sb_acc_round_f64(&merged), 8192 * term);
+    }
+}
+
+TEST(a_row_holds_no_more_than_its_count_allows) {
+    int64_t row[SB_ACC_DOT_WORDS] = {[0] = 1, [4] = 1, [SB_ACC_DOT_WORDS - 2] = 1}; /* 2^2048 */
+    sb_acc acc;
+    check_refusal(sb_acc_from_row(&acc, row, COUNT(row)), SB_ERR_FORMAT, "disagree");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(any_split_gives_the_same_sum_and_the_same_row),
@@ -275,6 +306,9 @@ int main(void) {
         SEEDED(products_far_below_the_smallest_double_still_count),
         SEEDED(a_strided_view_is_added_without_its_gaps),
         SEEDED(a_damaged_row_is_refused_and_the_accumulator_kept),
+        SEEDED(skipped_nans_are_not_minus_zeros),
+        SEEDED(digits_are_carried_before_they_overflow),
+        SEEDED(a_row_holds_no_more_than_its_count_allows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -263,50 +263,6 @@ TEST(an_infinity_does_not_settle_a_dot_that_was_abandoned) {
     check_every_way(SB_DOT, SB_F64, SB_F64, 6000);
 }
 
-TEST(skipped_nans_are_not_minus_zeros) {
-    const double terms[] = {1e300, 1e-300, -1e300, -1e-300, NAN, NAN, NAN, NAN};
-    sb_view view = sb_view_vector(terms, SB_F64, COUNT(terms));
-    EACH_ISA {
-        sb_acc acc = {0};
-        assert_ok(sb_acc_add_view(&acc, &view, NULL, true));
-        assert_f64(sb_acc_round_f64(&acc), 0.0);
-    }
-}
-
-TEST(one_integer_that_is_not_a_double_on_any_thread) {
-    const int64_t limit = INT64_C(1) << 53;
-    assert_f64(sb_mean(((uint64_t[]){limit + 1, 1}), 2), 0x1p52 + 1);
-    for (int threads = 1; threads <= 4; threads++) {
-        force_threads(threads);
-        for (size_t at = 0; at < 16; at++) {
-            int64_t terms[16] = {0}, sign = at % 2 ? -1 : 1;
-            terms[at] = sign * (limit + 1), terms[at ^ 1] = sign * (1 - limit);
-            assert_f64(sb_mean(terms, 16), (double)sign / 8);
-        }
-    }
-}
-
-TEST(digits_are_carried_before_they_overflow) {
-    for (int exponent = 0; exponent < 32; exponent++) {
-        double term = ldexp(2 - 0x1p-52, exponent);
-        sb_acc added = {0}, part = {0}, merged = {0};
-        for (int i = 0; i < 8192; i++)
-            sb_acc_add(&added, term);
-        for (int i = 0; i < 256; i++)
-            sb_acc_add(&part, term);
-        for (int i = 0; i < 32; i++)
-            sb_acc_merge(&merged, &part);
-        assert_f64(sb_acc_round_f64(&added), 8192 * term);
-        assert_f64(sb_acc_round_f64(&merged), 8192 * term);
-    }
-}
-
-TEST(a_row_holds_no_more_than_its_count_allows) {
-    int64_t row[SB_ACC_DOT_WORDS] = {[0] = 1, [4] = 1, [SB_ACC_DOT_WORDS - 2] = 1}; /* 2^2048 */
-    sb_acc acc;
-    check_refusal(sb_acc_from_row(&acc, row, COUNT(row)), SB_ERR_FORMAT, "disagree");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(short_sums_steered_to_a_tie),
@@ -325,10 +281,6 @@ int main(void) {
         SEEDED(the_errors_of_products_fill_their_first_level),
         SEEDED(a_block_of_tiny_products_beside_one_that_is_not),
         SEEDED(an_infinity_does_not_settle_a_dot_that_was_abandoned),
-        SEEDED(skipped_nans_are_not_minus_zeros),
-        SEEDED(one_integer_that_is_not_a_double_on_any_thread),
-        SEEDED(digits_are_carried_before_they_overflow),
-        SEEDED(a_row_holds_no_more_than_its_count_allows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -155,6 +155,19 @@ TEST(indices_past_32_bits) {
     fenced_free(memory);
 }
 
+TEST(one_integer_that_is_not_a_double_on_any_thread) {
+    const int64_t limit = INT64_C(1) << 53;
+    assert_f64(sb_mean(((uint64_t[]){limit + 1, 1}), 2), 0x1p52 + 1);
+    for (int threads = 1; threads <= 4; threads++) {
+        force_threads(threads);
+        for (size_t at = 0; at < 16; at++) {
+            int64_t terms[16] = {0}, sign = at % 2 ? -1 : 1;
+            terms[at] = sign * (limit + 1), terms[at ^ 1] = sign * (1 - limit);
+            assert_f64(sb_mean(terms, 16), (double)sign / 8);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(small_sums),
@@ -167,6 +180,7 @@ int main(void) {
         SEEDED(a_norm_neither_overflows_nor_underflows),
         SEEDED(a_row_does_not_depend_on_its_batch),
         SEEDED(indices_past_32_bits),
+        SEEDED(one_integer_that_is_not_a_double_on_any_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,16 +1,12 @@
-/* Keyed sums in one call. */
+/* Keyed sums in one call, beside a model: at random, and steered at the edges of each method. */
 #include "keyed.h"
 
 #include "gpu/keyed.h"
 
-#include <fenv.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#endif
 
 static sb_type result_for(sb_type input) {
     return is_float(input) || random_below(2) ? SB_F32 + random_below(2) : random_below(SB_F32);
@@ -44,14 +40,6 @@ TEST(random_cases) {
     }
 }
 
-static sb_status sum_by_key(const double *x, const int64_t *key, size_t n, double *bins,
-                            size_t count) {
-    if (!test_queue()) return sb_scatter_sum(x, key, n, bins, count);
-    sb_view values = sb_view_vector(x, SB_F64, n), keys = sb_view_vector(key, SB_I64, n);
-    sb_view out = sb_view_vector(bins, SB_F64, count);
-    return sb_reduce_by_key(test_queue(), &values, &keys, &out, NULL);
-}
-
 /* In one call, which on the CPU may need only estimates, and then twice over into a table. */
 static void check_doubles(const double *x, const int64_t *key, size_t n, size_t count) {
     keyed_model model = {0};
@@ -71,40 +59,6 @@ static void check_doubles(const double *x, const int64_t *key, size_t n, size_t 
     assert_ok(sb_bins_round(test_queue(), table, &out));
     keyed_model_check(&model, SB_F64, &out);
     sb_bins_free(table), keyed_model_clear(&model), free(bins);
-}
-
-TEST(reported_cases) {
-    const struct {
-        double x[3], sum;
-    } cases[] = {{{-2.9e20, 1, 2.9e20}, 1},
-                 {{INFINITY, 10}, INFINITY},
-                 {{-NAN, 1}, NAN},
-                 {{INFINITY, -INFINITY}, NAN},
-                 {{9.56361e43, 1, -9.56361e43}, 1},
-                 {{0x1p53, 1, 1}, 9007199254740994.0},
-                 {{1, -2}, -1},
-                 {{1e308, 1e308, -1e308}, 1e308},
-                 {{-DBL_MAX, -0x1p970}, -INFINITY},
-                 {{2.5392, 0.4608, -3}, 0x1p-53},
-                 {{1, 0x1p-53, DBL_TRUE_MIN}, 1 + 0x1p-52},
-                 {{-0.0, -0.0, -0.0}, -0.0},
-                 {{-0.0, 1, -1}, 0},
-                 {{-0.0, 1e300, -1e300}, 0},
-                 {{-0.0, 0, -0.0}, 0}};
-    enum { N = COUNT(cases) };
-    double x[3 * N], bins[N + 1];
-    int64_t key[3 * N];
-    for (size_t i = 0; i < COUNT(x); i++)
-        x[i] = cases[i % N].x[i / N], key[i] = (int64_t)(i % N);
-    EACH_ISA {
-        assert_ok(sum_by_key(x, key, COUNT(x), bins, N + 1));
-        assert_f64(bins[N], 0);
-        for (size_t k = 0; k < N; k++) {
-            assert_f64(bins[k], cases[k].sum);
-            assert_ok(sum_by_key(cases[k].x, (int64_t[3]){0}, 3, bins, 1));
-            assert_f64(bins[0], cases[k].sum);
-        }
-    }
 }
 
 /* On the CPU these are summed in pairs of doubles, if their range is narrow enough. */
@@ -247,77 +201,8 @@ TEST(bins_that_cancel_over_the_full_range) {
     }
 }
 
-TEST(host_calls_of_other_types) {
-    int64_t wide[2];
-    uint64_t wrapped[1];
-    float floats[2];
-    assert_ok(sb_scatter_sum(((int8_t[]){-128, -128, 5}), ((int32_t[]){1, 1, 0}), 3, wide, 2));
-    assert_true(wide[0] == 5 && wide[1] == -256);
-    assert_ok(sb_scatter_sum(((uint64_t[]){UINT64_MAX, 3}), ((int64_t[]){0, 0}), 2, wrapped, 1));
-    assert_int_equal(wrapped[0], 2);
-    assert_ok(sb_scatter_sum(((float[]){0x1p24F, 1, 1}), ((int32_t[]){0, 0, 0}), 3, floats, 2));
-    assert_f32(floats[0], 0x1p24F + 2);
-    assert_ok(sb_scatter_sum_f64(NULL, NULL, 0, NULL, 0));
-    check_refusal(sb_scatter_sum(floats, ((int32_t[]){0, -7}), 2, floats, 2), SB_ERR_RANGE,
-                  "key[1] is -7");
-}
-
-TEST(the_output_may_be_the_input) {
-    double x[] = {1, 2, 4};
-    assert_ok(sum_by_key(x, (int64_t[]){2, 0, 2}, 3, x, 3));
-    assert_true(x[0] == 2 && x[1] == 0 && x[2] == 5);
-    if (passes_for("one-thread")) return;
-    static double many[20000];
-    static int64_t key[2000];
-    for (size_t n = 200; n <= COUNT(key); n *= 10) {
-        for (size_t i = 0; i < n; i++)
-            many[i] = (double)i, key[i] = (int64_t)(i % (n / 2));
-        assert_ok(sum_by_key(many, key, n, many, 10 * n));
-        for (size_t bin = 0, half = n / 2; bin < 10 * n; bin++)
-            assert_f64(many[bin], bin < half ? (double)(2 * bin + half) : 0);
-    }
-}
-
-TEST(the_callers_modes_change_nothing) {
-    const float x[] = {0x1p-149F, 1, 0x1p-149F, 0x1p-30F};
-    float bins[2];
-    fenv_t saved;
-    fegetenv(&saved);
-    fesetround(FE_UPWARD);
-#if defined(__x86_64__)
-    _mm_setcsr(_mm_getcsr() | 0x8040); /* flush to zero, and denormals are zero */
-#endif
-    sb_status status = sb_scatter_sum(x, ((int32_t[]){0, 1, 0, 1}), 4, bins, 2);
-    int mode = fegetround();
-    fesetenv(&saved);
-    assert_true(status == SB_OK && mode == FE_UPWARD);
-    assert_int_equal(bits32(bins[0]), 2);
-    assert_f32(bins[1], 1);
-}
-
-TEST(bad_arguments) {
-    double data[6] = {0}, one = 1;
-    int64_t keys[3] = {0};
-    sb_queue *q = test_queue();
-    sb_view x = sb_view_vector(data, SB_F64, 3), key = sb_view_vector(keys, SB_I64, 3);
-    sb_view pairs = sb_view_matrix(data, SB_F64, 3, 2, 2), scalar = sb_view_scalar(data, SB_F64);
-    sb_view none = sb_view_vector(NULL, SB_F64, 0), bytes = sb_view_vector(keys, SB_U8, 3);
-    check_refusal(sb_reduce_by_key(q, &x, NULL, &x, NULL), SB_ERR_ARGUMENT, "key is NULL");
-    check_refusal(sb_reduce_by_key(q, &x, &x, &x, NULL), SB_ERR_ARGUMENT, "not f64");
-    check_refusal(sb_reduce_by_key(q, &x, &bytes, &x, NULL), SB_ERR_ARGUMENT, "not u8");
-    check_refusal(sb_reduce_by_key(q, &none, &key, &x, NULL), SB_ERR_ARGUMENT, "length 0");
-    check_refusal(sb_reduce_by_key(q, &pairs, &key, &x, NULL), SB_ERR_ARGUMENT, "2 values");
-    check_refusal(sb_reduce_by_key(q, &scalar, &key, &x, NULL), SB_ERR_ARGUMENT, "dimensions");
-    check_refusal(sb_reduce_by_key(q, &x, &key, &scalar, NULL), SB_ERR_ARGUMENT, "dimensions");
-    check_refusal(sb_reduce_by_key(q, &x, &key, &key, NULL), SB_ERR_ARGUMENT, "f32 or f64");
-    check_refusal(sb_reduce_by_key(q, &x, &key, &x, &(sb_reduce_options){.initial = &one}),
-                  SB_ERR_ARGUMENT, "initial");
-    check_refusal(once_done(sb_reduce_by_key(q, &x, &key, &none, NULL)), SB_ERR_RANGE, "key");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SEEDED(reported_cases),
         SEEDED(random_cases),
         SEEDED(a_few_terms_at_the_edge_of_a_narrow_range),
         SEEDED(a_small_term_at_the_edge_of_a_short_call),
@@ -326,10 +211,6 @@ int main(void) {
         SEEDED(the_edges_of_a_cell),
         SEEDED(a_large_table),
         SEEDED(bins_that_cancel_over_the_full_range),
-        SEEDED(host_calls_of_other_types),
-        SEEDED(the_output_may_be_the_input),
-        SEEDED(the_callers_modes_change_nothing),
-        SEEDED(bad_arguments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

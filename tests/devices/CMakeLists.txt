@@ -15,7 +15,7 @@ function(device_layer_test name)
   endforeach()
 endfunction()
 
-foreach(name cache callers devices faults)
+foreach(name cache callers devices faults memory)
   device_layer_test(${name} ${devices})
 endforeach()
 device_layer_test(opencl opencl)

@@ -131,3 +131,10 @@ void vary_keyed_sums(void) {
     bool quick_compiler = test_queue() && sb_queue_device(test_queue())->info.backend == SB_CUDA;
     sb_gpu_many_terms = quick_compiler && random_below(4) ? 1 : SIZE_MAX;
 }
+
+sb_status sum_by_key(const double *x, const int64_t *key, size_t n, double *bins, size_t count) {
+    if (!test_queue()) return sb_scatter_sum(x, key, n, bins, count);
+    sb_view values = sb_view_vector(x, SB_F64, n), keys = sb_view_vector(key, SB_I64, n);
+    sb_view out = sb_view_vector(bins, SB_F64, count);
+    return sb_reduce_by_key(test_queue(), &values, &keys, &out, NULL);
+}

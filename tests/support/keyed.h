@@ -33,6 +33,9 @@ void keyed_inputs_draw(keyed_inputs *in, sb_type type, size_t keys, size_t width
                        keyed_model *model, bool as_doubles);
 void keyed_inputs_free(keyed_inputs *in);
 
+/* sb_scatter_sum, on the device under test. */
+sb_status sum_by_key(const double *x, const int64_t *key, size_t n, double *bins, size_t count);
+
 /* Picks threads, work-groups, and which tables and kernels the device uses. */
 void vary_keyed_sums(void);
 
