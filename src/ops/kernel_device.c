@@ -13,21 +13,17 @@ typedef struct {
     size_t offset;
 } stretch;
 
-static bool is_staged(const sb_operand *where) {
-    return !where->on_device && where->low != where->high;
-}
-
 /* Gives how many there are, and the room that they need. Each keeps its alignment. */
 static size_t find_stretches(const sb_kernel_call *call, stretch *found, size_t *bytes) {
     size_t n = 0;
     for (size_t k = 0; k < call->launch.buffers; k++) {
         const sb_operand *where = &call->memory[k].where;
-        if (!is_staged(where)) continue;
+        if (!is_in_host_memory(where)) continue;
         stretch joined = {where->low, where->high, 0};
         size_t kept = 0;
         for (size_t other = 0; other < n; other++) {
             stretch s = found[other];
-            if (s.high <= where->low || where->high <= s.low) {
+            if (!spans_overlap(s.low, s.high, where->low, where->high)) {
                 found[kept++] = s;
             } else {
                 joined = (stretch){min_size(s.low, joined.low), max_size(s.high, joined.high), 0};
@@ -56,7 +52,7 @@ static sb_status stage(sb_kernel_call *call) {
     for (const stretch *s = stretches; s < stretches + n; s++) {
         for (size_t k = 0; k < call->launch.buffers; k++) {
             const sb_operand *where = &call->memory[k].where;
-            if (!is_staged(where) || where->low < s->low || where->low >= s->high) continue;
+            if (!is_in_host_memory(where) || where->low < s->low || where->low >= s->high) continue;
             call->launch.buffer[k] = room;
             *place_word(call, k) = s->offset + (where->low - s->low);
         }
@@ -84,7 +80,7 @@ static sb_status lend_bins(sb_kernel_call *call, unsigned report) {
 static sb_status bring_back(sb_kernel_call *call) {
     for (size_t k = 0; k < call->launch.buffers; k++) {
         const sb_operand *where = &call->memory[k].where;
-        if (!is_staged(where) ||
+        if (!is_in_host_memory(where) ||
             call->kernel->program.parameters.at[call->memory[k].parameter].is_const)
             continue;
         TRY(call->queue->device->driver->download(
@@ -150,7 +146,7 @@ static bool must_wait(const sb_kernel_call *call) {
     const lang_program *program = &call->kernel->program;
     bool waits = call->checking;
     for (size_t k = 0; k < call->launch.buffers; k++)
-        waits |= is_staged(&call->memory[k].where);
+        waits |= is_in_host_memory(&call->memory[k].where);
     for (int k = 0; k < program->parameters.n; k++)
         waits |= program->parameters.at[k].role == SB_REDUCTION_ROLE &&
                  !goes_to_device(call, &call->args[k]);

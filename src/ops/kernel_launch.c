@@ -86,7 +86,8 @@ static sb_status deliver_from_cpu(void *context, outcome *outcomes, user_list *l
 static bool lies_apart(const sb_kernel_call *call, int k, uintptr_t low, uintptr_t high) {
     for (size_t m = 0; m < call->launch.buffers; m++) {
         const sb_operand *other = &call->memory[m].where;
-        if (call->memory[m].parameter != k && low < other->high && other->low < high) return false;
+        if (call->memory[m].parameter != k && spans_overlap(low, high, other->low, other->high))
+            return false;
     }
     return true;
 }

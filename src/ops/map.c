@@ -161,8 +161,8 @@ INLINE bool map_simple_vectors(sb_function function, const sb_view *const in[MOS
         const uintptr_t end = end_of_simple_vector(in[k], out);
         if (!end) return false;
         data[k] = in[k]->data, strides[k] = in[k]->strides[0], all_strides |= strides[k];
-        bool apart = end <= (uintptr_t)out->data || out_end <= (uintptr_t)data[k];
-        if (!apart && (data[k] != out->data || end != out_end)) return false;
+        bool overlaps = spans_overlap((uintptr_t)data[k], end, (uintptr_t)out->data, out_end);
+        if (overlaps && (data[k] != out->data || end != out_end)) return false;
     }
     const size_t n = out->shape[0];
     if (all_strides == 1 || n == 1) {

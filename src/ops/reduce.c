@@ -30,10 +30,11 @@ static NOINLINE sb_status reduce_by_plan(sb_queue *queue, sb_op op, const sb_vie
     return sb_request_run(queue, &request, &plan);
 }
 
-INLINE bool is_apart(const sb_view *out, const sb_view *in, size_t n) {
-    return !in ||
-           (uintptr_t)out->data + out->shape[0] * type_size(out->type) <= (uintptr_t)in->data ||
-           (uintptr_t)in->data + n * type_size(in->type) <= (uintptr_t)out->data;
+/* Whether a dense vector of results lies on any of the n dense elements of `in`. */
+INLINE bool overwrites(const sb_view *out, const sb_view *in, size_t n) {
+    const uintptr_t to = (uintptr_t)out->data, from = (uintptr_t)in->data;
+    return spans_overlap(to, to + out->shape[0] * type_size(out->type), from,
+                         from + n * type_size(in->type));
 }
 
 /* The rows or columns of a dense matrix of n elements need no sorting. */
@@ -43,8 +44,8 @@ static NOINLINE sb_status reduce_lines(sb_queue *queue, sb_op op, const sb_view 
     const int along = axes == SB_AXIS(1), across = !along;
     view_run results;
     if (x->ndim != 2 || axes != SB_AXIS(along) || !is_dense_vector(out, &results) ||
-        results.n != x->shape[across] || results.n == 1 || results.n == n || !is_apart(out, x, n) ||
-        !is_apart(out, y, n)) {
+        results.n != x->shape[across] || results.n == 1 || results.n == n ||
+        overwrites(out, x, n) || (y && overwrites(out, y, n))) {
         return reduce_by_plan(queue, op, x, y, axes, out, options);
     }
     sb_job job = job_for(op, x->type, out->type, options);

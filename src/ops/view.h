@@ -48,8 +48,13 @@ sb_status sb_check_device(const sb_queue *queue, const sb_array *array, const ch
 sb_status sb_check_shapes(const sb_view *a, const char *a_name, const sb_view *b,
                           const char *b_name);
 
+/* Of the bytes from each `low` up to its `high`. */
+INLINE bool spans_overlap(uintptr_t a_low, uintptr_t a_high, uintptr_t b_low, uintptr_t b_high) {
+    return a_low < b_high && b_low < a_high;
+}
+
 INLINE bool operands_overlap(const sb_operand *a, const sb_operand *b) {
-    return a->space == b->space && a->low < b->high && b->low < a->high;
+    return a->space == b->space && spans_overlap(a->low, a->high, b->low, b->high);
 }
 
 /* Whether each element of one lies just where that of the other does. Their shapes are the same,
