@@ -59,6 +59,7 @@ on_device(scans-every-type cuda "" "" 100 scan scan_bounds segments)
 set_tests_properties(scans-every-type PROPERTIES LABELS matrix-long)
 
 on_device(keyed-on-pocl opencl "" "" 30 keyed keyed_cases bins)
+on_device(keyed-cramped opencl "cramped" "" 10 keyed)
 on_device(keyed-as-gpu opencl "gpu" "" 20 keyed keyed_cases bins)
 on_device(keyed-lacking opencl "gpu large no-doubles no-atomics" "" 10 keyed keyed_cases)
 on_device(keyed-on-mock cuda "" "" 30 keyed keyed_cases bins limits)

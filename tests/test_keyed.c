@@ -109,14 +109,17 @@ TEST(many_huge_terms_in_one_of_far_more_bins) {
 /* Most terms are near 1, and choose the scale. The others have one sign, and one exponent, which
  * goes from below the cell to above it, and through every place in a row's word. */
 TEST(cells_and_rows_overflow) {
-    size_t n = passes_for("one-thread") ? 300 : 12000;
+    size_t n = passes_for("one-thread") ? 300 : test_queue() ? 32000 : 12000;
     double *x = malloc(8 * n);
     int64_t *key = malloc(8 * n);
     for (int exponent = -44; exponent <= 70; exponent++) {
-        bool at_an_edge = exponent == 25 || (exponent >= 34 && exponent <= 37) || exponent == 51;
+        bool at_an_edge = exponent == 25 || exponent == 27 || (exponent >= 34 && exponent <= 37) ||
+                          exponent == 51;
         if (random_below(100) >= scaled(30) && !at_an_edge) continue;
         vary_keyed_sums();
-        size_t count = random_below(2) ? 2 : 1500;
+        if (at_an_edge && !passes_for("no-doubles") && !passes_for("one-thread"))
+            sb_gpu_many_terms = 1;
+        size_t count = random_below(2) ? 2 : exponent % 2 ? 1500 : 9000;
         double far = ldexp(random_below(2) ? 1 : -1, exponent);
         for (size_t i = 0; i < n; i++) {
             double size = 2 - 0x1p-52 * (double)(1 + random_below(1 << 20));
@@ -125,6 +128,9 @@ TEST(cells_and_rows_overflow) {
             key[i] = usual && random_below(2) ? (int64_t)random_below(count) : 1;
         }
         check_doubles(x, key, n, count);
+        for (size_t i = 0; i < n; i++)
+            x[i] = -x[i];
+        if (at_an_edge) check_doubles(x, key, n, count);
     }
     free(x), free(key);
 }

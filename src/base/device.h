@@ -17,6 +17,7 @@ typedef struct sb_driver sb_driver;
 typedef struct {
     bool like_cpu;   /* a work-item should read long stretches, in vectors */
     bool one_launch; /* a group that learns from an atomic that others are done sees their writes */
+    bool roomy;      /* a group may have 256 KiB of local memory, at no cost in speed */
     size_t group;    /* the most work-items to put in a group */
 } sb_traits;
 

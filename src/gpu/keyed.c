@@ -83,16 +83,17 @@ static keyed_matrix matrix_of(sb_keyed_matrix m) {
                           m.swap};
 }
 
-static sb_recipe recipe_for(const sb_keyed_plan *p) {
-    bool plain = p->n >= sb_gpu_many_terms && p->width == 1 && !p->masked && !p->skip_nan &&
-                 type_size(p->x.type) >= 4 && type_is_signed(p->key.type) && !p->x.swap &&
-                 !p->key.swap;
-    return plain ? keyed_add_recipe(p->x.type, TYPE_SIZE(p->key.type)) : keyed_add_recipe(0, 0);
+static sb_recipe recipe_for(const sb_device *device, const sb_keyed_plan *p, uint32_t role) {
+    bool plain = role != KEYS_AIM && p->n >= sb_gpu_many_terms && p->width == 1 && !p->masked &&
+                 !p->skip_nan && type_size(p->x.type) >= 4 && type_is_signed(p->key.type) &&
+                 !p->x.swap && !p->key.swap;
+    return plain ? keyed_add_recipe(device, p->x.type, TYPE_SIZE(p->key.type))
+                 : keyed_add_recipe(device, 0, 0);
 }
 
 static uint32_t replicas_for(const sb_device *device, size_t count) {
     uint32_t replicas = device->traits.like_cpu ? 1 : MOST_REPLICAS;
-    while (replicas * count > GROUP_CELLS)
+    while (replicas * count > (size_t)keyed_room(device) * USUAL_CELLS)
         replicas /= 2;
     return replicas;
 }
@@ -121,7 +122,7 @@ static sb_status pass_over(sb_queue *queue, const sb_gpu_bins *bins, const sb_ke
                         .params = &p,
                         .params_bytes = sizeof p};
     TRY(gpu_control_of(queue, &launch.buffer[5]));
-    sb_recipe recipe = role == KEYS_AIM ? keyed_add_recipe(0, 0) : recipe_for(plan);
+    sb_recipe recipe = recipe_for(queue->device, plan, role);
     return sb_gpu_spread(queue, &recipe, role == KEYS_AIM ? 1 : divide_up(terms, ITEM_TERMS),
                          (size_t)16 * ITEM_TERMS, launch);
 }

@@ -38,9 +38,14 @@ sb_status sb_gpu_bins_span(sb_queue *queue, sb_gpu_bins *bins, bin_span *span);
 sb_status sb_gpu_bins_lend(sb_queue *queue, sb_gpu_bins *bins, void **buffer, uint64_t *count);
 
 /* These are as in keyed_add.cl. */
-INLINE sb_recipe keyed_add_recipe(sb_type input, int key_size) {
-    return (sb_recipe){.name = "keyed_add",
-                       .define = {{"INPUT", (int)input}, {"KEY_SIZE", key_size}}};
+INLINE int keyed_room(const sb_device *device) {
+    return device->traits.roomy ? ROOMY_TIMES : 1;
+}
+
+INLINE sb_recipe keyed_add_recipe(const sb_device *device, sb_type input, int key_size) {
+    return (sb_recipe){
+        .name = "keyed_add",
+        .define = {{"INPUT", (int)input}, {"KEY_SIZE", key_size}, {"ROOM", keyed_room(device)}}};
 }
 
 /* The most bins that a table may have and start out whole. Tests lower it. */

@@ -23,6 +23,7 @@ sb_queue *test_queue(void) {
     if (sb_device_open(name, &device) != SB_OK || sb_queue_new(device, &queue) != SB_OK)
         fail_msg("%s", sb_last_error());
     device->traits.like_cpu &= !passes_for("gpu");
+    device->traits.roomy &= !passes_for("gpu") && !passes_for("cramped");
     device->traits.one_launch |= passes_for("one-launch");
     if (passes_for("large")) device->traits.group = min_size(512, device->info.largest_group);
     device->info.doubles &= !passes_for("no-doubles");

@@ -127,9 +127,9 @@ void vary_keyed_sums(void) {
     force_threads(random_below(2) ? 1 : 2 + (int)random_below(4));
     vary_device();
     sb_keyed_whole_bins = random_below(2) ? 0 : 1 << 12;
-    /* Each pair of types has a kernel, which only a real compiler makes slowly. */
+    /* Each pair of types has a kernel, which a real compiler makes too slowly for a quick run. */
     bool quick_compiler = test_queue() && sb_queue_device(test_queue())->info.backend == SB_CUDA;
-    sb_gpu_many_terms = quick_compiler && random_below(4) ? 1 : SIZE_MAX;
+    sb_gpu_many_terms = (quick_compiler || scaled(100) > 100) && random_below(4) ? 1 : SIZE_MAX;
 }
 
 sb_status sum_by_key(const double *x, const int64_t *key, size_t n, double *bins, size_t count) {

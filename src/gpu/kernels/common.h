@@ -7,6 +7,15 @@
 #include "gpu/kernels/atomics.h"
 #include "gpu/params.h"
 
+/* Loops of known length, of which a CPU's compiler is to make vectors, or is not. */
+#if LIKE_CPU
+#define VECTOR_LOOP _Pragma("clang loop unroll(disable) vectorize_width(8)") for
+#define SCALAR_LOOP _Pragma("clang loop unroll_count(4) vectorize(disable)") for
+#else
+#define VECTOR_LOOP UNROLLED
+#define SCALAR_LOOP UNROLLED
+#endif
+
 /* From `from` to below `to`, by `step`. */
 typedef struct {
     int64_t from, to, step;

@@ -1,11 +1,12 @@
 /* A pass over the terms of a keyed sum. If KEY_SIZE is not 0, the keys are a vector of that
- * many bytes each, signed, and the terms one of type INPUT, with no mask. */
+ * many bytes each, signed, and the terms one of type INPUT, with no mask. ROOM is 1 or ROOMY_TIMES.
+ */
 #include "gpu/kernels/keyed_group.h"
 
 #define PLAIN (KEY_SIZE != 0)
 
 /* How many terms an item has in flight. */
-enum { DEPTH = PLAIN ? 4 : 1 };
+enum { DEPTH = !PLAIN ? 1 : LIKE_CPU ? 64 : 4 };
 
 /* A term as it lies in memory. */
 typedef struct {
@@ -47,20 +48,21 @@ INLINE bool has_room(bin_run run) {
 
 enum { BUCKET_BINADES = 8, BUCKETS = (SUM_END - SUM_LOW) / BUCKET_BINADES + 1 };
 
-/* For the sample, a group's cells count the terms by their size. */
+/* For the sample, a group's words count the terms by their size, and the next counts them all. */
 INLINE void sample_add(LOCAL group_bins *g, number x) {
     if (x.significand == 0 || x.infinite || x.nan) return;
-    group_add(&g->cell[1][(number_lead(x) - SUM_LOW) / BUCKET_BINADES], 1);
-    group_add(&g->cell[2][0], 1);
+    group_fetch_add(g, (uint32_t)(number_lead(x) - SUM_LOW) / BUCKET_BINADES, 1);
+    group_fetch_add(g, BUCKETS, 1);
 }
 
 INLINE int sample_scale(const LOCAL group_bins *g) {
+    const uint32_t all = (uint32_t)group_word(g, BUCKETS);
     int below = 0;
     for (uint32_t k = 0, seen = 0; k < BUCKETS; k++) {
-        seen += g->cell[1][k];
-        below += 2 * seen < g->cell[2][0];
+        seen += (uint32_t)group_word(g, k);
+        below += 2 * seen < all;
     }
-    return scale_for(g->cell[2][0] ? SUM_LOW + BUCKET_BINADES * below + BUCKET_BINADES / 2 : 0);
+    return scale_for(all ? SUM_LOW + BUCKET_BINADES * below + BUCKET_BINADES / 2 : 0);
 }
 
 INLINE bool term_if_quick(sb_type type, uint64_t bits, int scale, cell_term *term) {
@@ -101,6 +103,9 @@ INLINE bool take(LOCAL group_bins *g, bin_table t, const keyed_add_params *p, bi
     return true;
 }
 
+#if LIKE_CPU
+#include "gpu/kernels/keyed_batch.h"
+#else
 /* DEPTH terms, or none unless all are quick and their keys good. No branch parts their loads. */
 INLINE bool take_batch(LOCAL group_bins *g, bin_table t, const keyed_add_params *p, bin_run *run,
                        const GLOBAL void *x, const GLOBAL void *key, int64_t i, int64_t apart) {
@@ -118,13 +123,14 @@ INLINE bool take_batch(LOCAL group_bins *g, bin_table t, const keyed_add_params 
         take_near(g, t, p, run, bin[k], term[k]);
     return true;
 }
+#endif
 
 KERNEL void run(GLOBAL uint64_t *buffer, GLOBAL uint64_t *pool, const GLOBAL uint8_t *x,
                 const GLOBAL uint8_t *key, const GLOBAL uint8_t *mask, GLOBAL gpu_control *control,
                 const keyed_add_params p) {
     SHARED group_bins g;
     const bin_table t = table_open(buffer, pool, p.shape);
-    group_start(&g);
+    group_start(&g, p.role == KEYS_AIM ? BUCKETS : cells_in_use(t, p.replicas), rows_in_use(t));
     group_barrier();
 
     bin_run held = {wide_of(0, 0), 0, 0};

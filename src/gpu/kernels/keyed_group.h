@@ -9,39 +9,83 @@
 
 #include "gpu/kernels/keyed.h"
 
-/* Words are in halves, which lie apart so that neighbouring cells are in different banks. An owner
- * is a bin plus 1, or 0. */
+enum { GROUP_CELLS = ROOM * USUAL_CELLS, GROUP_ROWS = ROOM * USUAL_ROWS };
+enum { ROWS_AT = 2 * GROUP_CELLS, GROUP_WORDS = ROWS_AT + GROUP_ROWS * WIDE_WORDS };
+
+/* The words of the cells, and then those of the rows. An owner is a bin plus 1, or 0. */
 typedef struct {
-    uint32_t cell[4][GROUP_CELLS], cell_owner[GROUP_CELLS];
-    uint32_t row[2][GROUP_ROWS * WIDE_WORDS], row_owner[GROUP_ROWS];
+#if LIKE_CPU
+    uint64_t word[GROUP_WORDS];
+#else
+    uint32_t halves[2][GROUP_WORDS]; /* apart, so that neighbouring cells are in different banks */
+#endif
+    uint32_t cell_owner[GROUP_CELLS], row_owner[GROUP_ROWS];
 } group_bins;
 
-/* On a CPU a group has one item. */
-INLINE uint32_t group_add(LOCAL uint32_t *word, uint32_t value) {
-    if (!LIKE_CPU) return atomic_add_32(word, value);
-    return (*word += value) - value;
+#if LIKE_CPU /* where a group has one item */
+#define LOW_WORD(cell) (2 * (cell))
+#define HIGH_WORD(cell) (2 * (cell) + 1)
+
+INLINE uint64_t group_word(const LOCAL group_bins *g, size_t k) {
+    return g->word[k];
+}
+
+INLINE uint64_t group_fetch_add(LOCAL group_bins *g, size_t k, uint64_t value) {
+    return (g->word[k] += value) - value;
+}
+
+INLINE void group_mark(LOCAL group_bins *g, size_t k, uint32_t flags) {
+    g->word[k] |= flags;
 }
 
 INLINE uint32_t group_own(LOCAL uint32_t *owner, uint32_t bin) {
-    if (!LIKE_CPU) return atomic_exchange_if_32(owner, 0U, bin + 1);
     uint32_t old = *owner;
     if (old == 0) *owner = bin + 1;
     return old;
 }
 
-INLINE uint64_t group_fetch_add(LOCAL uint32_t *low, LOCAL uint32_t *high, uint64_t value) {
+#else
+#define LOW_WORD(cell) (cell)
+#define HIGH_WORD(cell) (GROUP_CELLS + (cell))
+
+INLINE uint64_t group_word(const LOCAL group_bins *g, uint32_t k) {
+    return (uint64_t)g->halves[1][k] << 32 | g->halves[0][k];
+}
+
+INLINE uint64_t group_fetch_add(LOCAL group_bins *g, uint32_t k, uint64_t value) {
     uint64_t old;
-    FETCH_ADD_BY_HALVES(old, group_add, low, high, value);
+    FETCH_ADD_BY_HALVES(old, atomic_add_32, &g->halves[0][k], &g->halves[1][k], value);
     return old;
 }
 
-INLINE uint64_t halves_joined(uint32_t low, uint32_t high) {
-    return (uint64_t)high << 32 | low;
+INLINE void group_mark(LOCAL group_bins *g, uint32_t k, uint32_t flags) {
+    atomic_or_32(&g->halves[0][k], flags);
 }
 
-INLINE void group_start(LOCAL group_bins *g) {
+INLINE uint32_t group_own(LOCAL uint32_t *owner, uint32_t bin) {
+    return atomic_exchange_if_32(owner, 0U, bin + 1);
+}
+#endif
+
+INLINE uint32_t cells_in_use(bin_table t, uint32_t replicas) {
+    return replicas ? replicas * (uint32_t)t.shape.count : (uint32_t)GROUP_CELLS;
+}
+
+INLINE uint32_t rows_in_use(bin_table t) {
+    return t.shape.count < GROUP_ROWS ? (uint32_t)t.shape.count : (uint32_t)GROUP_ROWS;
+}
+
+/* At least `cells` of them. */
+INLINE void group_start(LOCAL group_bins *g, uint32_t cells, uint32_t rows) {
+#if LIKE_CPU
+    __builtin_memset(g->word, 0, 2 * cells * sizeof *g->word);
+    __builtin_memset(g->cell_owner, 0, cells * sizeof *g->cell_owner);
+    __builtin_memset(g->word + ROWS_AT, 0, rows * WIDE_WORDS * sizeof *g->word);
+    __builtin_memset(g->row_owner, 0, sizeof g->row_owner);
+#else
     for (uint32_t k = item_index(); k < sizeof *g / sizeof(uint32_t); k += item_count())
         ((LOCAL uint32_t *)g)[k] = 0;
+#endif
 }
 
 static NOINLINE void carry_to_table(bin_table t, uint32_t bin, uint64_t carry) {
@@ -60,10 +104,10 @@ INLINE void group_add_near(LOCAL group_bins *g, bin_table t, uint32_t replicas, 
             return;
         }
     }
-    uint64_t low = group_fetch_add(&g->cell[0][k], &g->cell[1][k], wide_low(value));
+    uint64_t low = group_fetch_add(g, LOW_WORD(k), wide_low(value));
     uint64_t high = wide_high(value) + (low + wide_low(value) < low);
-    uint64_t overflow = signed_carry(group_fetch_add(&g->cell[2][k], &g->cell[3][k], high), high);
-    if (UNLIKELY(flags & ~(uint32_t)low)) atomic_or_32(&g->cell[0][k], flags);
+    uint64_t overflow = signed_carry(group_fetch_add(g, HIGH_WORD(k), high), high);
+    if (UNLIKELY(flags & ~(uint32_t)low)) group_mark(g, LOW_WORD(k), flags);
     if (UNLIKELY(overflow)) carry_to_table(t, bin, overflow);
 }
 
@@ -78,9 +122,9 @@ INLINE void group_add_far(LOCAL group_bins *g, bin_table t, uint32_t bin, number
     if (owner == 0) bin_claim(t, bin, x, pass & PASS_FAR ? BIN_TERM : 0);
     if (!(pass & PASS_FAR)) return;
     row_term term = row_term_of(x);
-    uint32_t k = place * WIDE_WORDS + (uint32_t)term.first;
-    term.high += signed_carry(group_fetch_add(&g->row[0][k], &g->row[1][k], term.low), term.low);
-    uint64_t old = group_fetch_add(&g->row[0][k + 1], &g->row[1][k + 1], term.high);
+    uint32_t k = ROWS_AT + place * WIDE_WORDS + (uint32_t)term.first;
+    term.high += signed_carry(group_fetch_add(g, k, term.low), term.low);
+    uint64_t old = group_fetch_add(g, k + 1, term.high);
     if (UNLIKELY(signed_carry(old, term.high)))
         row_add_word(bin_row(t, bin), term.first + 2, signed_carry(old, term.high));
 }
@@ -92,12 +136,11 @@ INLINE void group_flush_cells(const LOCAL group_bins *g, bin_table t, uint32_t b
     uint64_t top = 0;
     uint32_t flags = 0;
     NOT_UNROLLED (uint32_t k = first; k < first + n; k++) {
-        uint128 value = cell_value(halves_joined(g->cell[0][k], g->cell[1][k]),
-                                   halves_joined(g->cell[2][k], g->cell[3][k]));
+        uint128 value = cell_value(group_word(g, LOW_WORD(k)), group_word(g, HIGH_WORD(k)));
         uint128 next = wide_add(sum, value);
         top += signed_overflow(wide_high(sum), wide_high(value), wide_high(next));
         sum = next;
-        flags |= g->cell[0][k] & BIN_FLAGS;
+        flags |= (uint32_t)group_word(g, LOW_WORD(k)) & BIN_FLAGS;
     }
     if (flags) cell_add(t, bin, sum, flags);
     if (top) carry_to_table(t, bin, top);
@@ -108,8 +151,8 @@ INLINE void group_flush(const LOCAL group_bins *g, bin_table t, uint32_t replica
     uint32_t each = replicas ? replicas : 1;
     NOT_UNROLLED (uint32_t k = item_index(); k < places; k += item_count())
         group_flush_cells(g, t, replicas ? k : g->cell_owner[k] - 1, k * each, each);
-    NOT_UNROLLED (uint32_t k = item_index(); k < GROUP_ROWS * WIDE_WORDS; k += item_count()) {
-        uint64_t word = halves_joined(g->row[0][k], g->row[1][k]);
+    NOT_UNROLLED (uint32_t k = item_index(); k < rows_in_use(t) * WIDE_WORDS; k += item_count()) {
+        uint64_t word = group_word(g, ROWS_AT + k);
         uint32_t bin = g->row_owner[k / WIDE_WORDS] - 1;
         if (word) row_add_word(bin_row(t, bin), (int)(k % WIDE_WORDS), word);
     }

@@ -38,8 +38,9 @@ enum {
     KEYS_AIM      /* one group chooses the scale */
 };
 
-/* A group keeps this many cells, and rows, in its own memory. */
-enum { GROUP_CELLS = 1024, GROUP_ROWS = 32 };
+/* A group keeps this many cells, and rows, in its own memory; on a roomy device, ROOMY_TIMES as
+ * many. */
+enum { USUAL_CELLS = 1024, USUAL_ROWS = 32, ROOMY_TIMES = 8 };
 
 /* See sb_keyed_plan. */
 typedef struct {

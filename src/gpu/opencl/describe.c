@@ -47,12 +47,10 @@ static bool has_atomics(const char *extensions, const char *kind) {
     return has_word(extensions, base) && has_word(extensions, extended);
 }
 
-static sb_status check_needs(cl_device_id id, char *const texts[TEXTS]) {
+static sb_status check_needs(cl_device_id id, cl_ulong local_bytes, char *const texts[TEXTS]) {
     cl_uint little_endian = 0, compiler = 0;
-    cl_ulong local_bytes = 0;
     TRY(CL_GET(little_endian, GetDeviceInfo, id, OCL_DEVICE_ENDIAN_LITTLE));
     TRY(CL_GET(compiler, GetDeviceInfo, id, OCL_DEVICE_COMPILER_AVAILABLE));
-    TRY(CL_GET(local_bytes, GetDeviceInfo, id, OCL_DEVICE_LOCAL_MEM_SIZE));
     const char *extensions = texts[EXTENSIONS];
     const struct {
         bool met;
@@ -78,7 +76,9 @@ static sb_status check_needs(cl_device_id id, char *const texts[TEXTS]) {
 static sb_status describe(sb_device *device, char *const texts[TEXTS]) {
     sb_cl_device *cl = cl_of(device);
     sb_device_info *info = &device->info;
-    TRY(check_needs(cl->id, texts));
+    cl_ulong local_bytes = 0;
+    TRY(CL_GET(local_bytes, GetDeviceInfo, cl->id, OCL_DEVICE_LOCAL_MEM_SIZE));
+    TRY(check_needs(cl->id, local_bytes, texts));
 
     cl_ulong type = 0, floats = 0;
     cl_uint units = 0;
@@ -97,6 +97,7 @@ static sb_status describe(sb_device *device, char *const texts[TEXTS]) {
     info->atomics_64 = has_atomics(texts[EXTENSIONS], "int64");
     /* A simulator claims every type. */
     device->traits.like_cpu = (type & ~(cl_ulong)OCL_DEVICE_TYPE_DEFAULT) == OCL_DEVICE_TYPE_CPU;
+    device->traits.roomy = device->traits.like_cpu && local_bytes >= 256 << 10;
 
     snprintf(info->model, sizeof info->model, "%s", texts[MODEL]);
     snprintf(info->driver, sizeof info->driver, "%s, driver %s", texts[LANGUAGE], texts[DRIVER]);
