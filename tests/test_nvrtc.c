@@ -105,6 +105,9 @@ TEST(segments_and_prefix_sums) {
     sb_gpu_reducer chain[1 + MOST_RETRIES];
     for (size_t k = 0, length = sb_gpu_segment_reducers(&device, sums, chain); k < length; k++)
         check_recipe(chain[k].recipe);
+    const sb_job many = {.input = SB_F64, .result = SB_F64, .length = MANY_TERMS};
+    const reduce_params p = {.outputs = MANY_TERMS, .dense = 1};
+    check_recipe(sb_gpu_for_short_segments(chain[0], &device, &many, &p).recipe);
     check_recipe((sb_recipe){.name = "segments_sort"});
     check_recipe((sb_recipe){.name = "scan_across",
                              .define = {{"INPUT", SB_F32}, {"SIZE", 4}, {"DOT", 0}, {"CHUNK", 4}}});

@@ -1,5 +1,6 @@
 /* Segmented reductions, against the oracle's answer for each segment. */
 #include "cpu/threads.h"
+#include "gpu/program.h"
 #include "layout.h"
 #include "placed.h"
 #include "prefixes.h"
@@ -131,7 +132,11 @@ static void check_random(sb_op op, sb_type type, size_t n) {
     fill_segments(&s, offsets);
     force_threads(random_below(2) ? 1 : 2 + (int)random_below(6));
     sb_thread_grain = (size_t)1 << random_below(12);
+    /* Many short segments get a kernel for each operator and result, so a quick run has few. */
+    const bool usual = s.q.result == type && (op == SB_SUM || op == SB_MEAN || op == SB_DOT);
+    sb_gpu_many_terms = (usual || scaled(100) >= 100) && random_below(3) ? 1 : MANY_TERMS;
     check_segments(&s);
+    sb_gpu_many_terms = MANY_TERMS;
     assert_nothing_else_was_written(s.out, count);
     segmented_free(s), free(mask.words), free(all);
 }
@@ -168,6 +173,24 @@ TEST(bad_offsets_leave_the_output_alone) {
         assert_nothing_else_was_written(s.out, 0);
         segmented_free(s);
     }
+}
+
+TEST(one_bad_offset_among_many) {
+    enum { COUNT_OF = 100, N = 3 * COUNT_OF };
+    int64_t offsets[COUNT_OF + 1];
+    if (!type_is_tested(SB_F64)) skip();
+    sb_gpu_many_terms = 1;
+    for (int64_t place = 0; place <= COUNT_OF; place++) {
+        const bool past_the_end = place % 2 || place % 64 == 32;
+        for (int64_t j = 0; j <= COUNT_OF; j++)
+            offsets[j] = past_the_end ? N + 1 + 3 * (j - place) : j == place ? 3 * j - 4 : 3 * j;
+        const size_t count = past_the_end ? (size_t)place : COUNT_OF;
+        segmented s = segmented_new((question){SB_SUM, SB_F64, SB_F64, {0}}, N, offsets, count);
+        check_refusal(reduce_segments(&s), SB_ERR_RANGE, "offset");
+        assert_nothing_else_was_written(s.out, 0);
+        segmented_free(s);
+    }
+    sb_gpu_many_terms = MANY_TERMS;
 }
 
 TEST(one_small_term_among_large_ones) {
@@ -256,6 +279,7 @@ int main(void) {
         SEEDED(every_operator_and_type),
         SEEDED(long_segments_among_short_ones),
         SEEDED(bad_offsets_leave_the_output_alone),
+        SEEDED(one_bad_offset_among_many),
         SEEDED(one_small_term_among_large_ones),
         SEEDED(a_small_segment_after_large_ones),
         SEEDED(a_wide_segment_of_any_length_keeps_its_last_term),

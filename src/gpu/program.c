@@ -48,6 +48,14 @@ static bool same_text(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
 }
 
+void sb_recipe_set(sb_recipe *recipe, const char *macro, int value) {
+    size_t k = 0;
+    while (recipe->define[k].name && !same_text(recipe->define[k].name, macro))
+        k++;
+    recipe->define[k].name = macro;
+    recipe->define[k].value = value;
+}
+
 bool sb_same_recipe(const sb_recipe *a, const sb_recipe *b) {
     for (size_t k = 0; k < MOST_DEFINES; k++) {
         if (a->define[k].value != b->define[k].value ||

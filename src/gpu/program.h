@@ -5,7 +5,7 @@
 #include "base/device.h"
 
 /* A file of gpu/kernels, without its suffix, and the values of its macros. */
-enum { MOST_DEFINES = 12 };
+enum { MOST_DEFINES = 14 };
 typedef struct {
     const char *name;
     struct {
@@ -20,6 +20,9 @@ typedef struct {
 /* A call with this many terms repays a kernel that is made for its layout. Tests change it. */
 enum { MANY_TERMS = 1 << 16 };
 extern size_t sb_gpu_many_terms;
+
+/* Adds the macro, unless it is there already. */
+void sb_recipe_set(sb_recipe *recipe, const char *macro, int value);
 
 bool sb_same_recipe(const sb_recipe *a, const sb_recipe *b);
 

@@ -14,9 +14,6 @@ enum { LONGEST_SHORT = 16, MOST_SHORT_BYTES = 128 };
 /* The terms of the longest sums that are retried by one item each. */
 enum { LONGEST_ALONE = 128 };
 
-/* The places of these macros in a recipe. */
-enum { CHUNK_AT = 3, BATCH_AT, FORM_AT, FORM_OP_AT, FORM_RESULT_AT };
-
 typedef enum { ONE_OPERATION, LANES_OF_DOUBLES, MANY_ROWS } workload;
 
 /* For each lane. A variance has two sums. */
@@ -46,21 +43,17 @@ static sb_gpu_reducer reducer_named(const char *name, const sb_device *device, c
                            .define = {{"INPUT", (int)job->input},
                                       {"SIZE", (int)size},
                                       {"DOT", job->op == SB_DOT},
-                                      [CHUNK_AT] = {"CHUNK", (int)r.chunk},
-                                      [BATCH_AT] = {"BATCH", (int)r.batch},
-                                      [FORM_AT] = {"FORM", FORM_ANY},
-                                      [FORM_OP_AT] = {"FORM_OP", 0},
-                                      [FORM_RESULT_AT] = {"FORM_RESULT", 0},
+                                      {"CHUNK", (int)r.chunk},
+                                      {"BATCH", (int)r.batch},
+                                      {"FORM", FORM_ANY},
+                                      {"FORM_OP", 0},
+                                      {"FORM_RESULT", 0},
                                       {"STATE_BYTES", (int)r.state_bytes}}};
     return r;
 }
 
 static sb_gpu_reducer with(sb_gpu_reducer r, const char *macro, int value) {
-    size_t k = 0;
-    while (r.recipe.define[k].name)
-        k++;
-    r.recipe.define[k].name = macro;
-    r.recipe.define[k].value = value;
+    sb_recipe_set(&r.recipe, macro, value);
     return r;
 }
 
@@ -96,8 +89,8 @@ static sb_gpu_reducer exact_moments(const sb_device *device, const sb_job *job) 
     return with(with(r, "ACCUMULATORS", ACCUMULATORS), "ROWS", false);
 }
 
-size_t sb_gpu_reducers(const sb_device *device, const sb_job *job, size_t outputs, bool to_rows,
-                       sb_gpu_reducer chain[1 + MOST_RETRIES]) {
+static size_t chain_for(const sb_device *device, const sb_job *job, bool several, bool are_short,
+                        bool to_rows, sb_gpu_reducer chain[1 + MOST_RETRIES]) {
     size_t n = 0;
     bool doubles = device->info.doubles;
     if (op_is_arg(job->op) || job->op == SB_MIN || job->op == SB_MAX) {
@@ -112,8 +105,8 @@ size_t sb_gpu_reducers(const sb_device *device, const sb_job *job, size_t output
         chain[n++] = with(reducer_named("fold", device, &alike, ONE_OPERATION), "OP", (int)job->op);
     } else if (op_is_moment(job->op)) {
         /* A band costs as much as ten terms a lane, so batches are as long as they may be. */
-        workload work = device->traits.like_cpu || outputs == 1 ? ONE_OPERATION : MANY_ROWS;
-        if (doubles && (outputs > 1 || type_is_float(job->input)))
+        workload work = device->traits.like_cpu || !several ? ONE_OPERATION : MANY_ROWS;
+        if (doubles && (several || type_is_float(job->input)))
             chain[n++] = estimator("moments_estimate", device, job, work);
         chain[n++] = exact_moments(device, job);
     } else if (job->op != SB_PROD) {
@@ -121,14 +114,12 @@ size_t sb_gpu_reducers(const sb_device *device, const sb_job *job, size_t output
          * hold ordinary terms exactly, so that it does not matter whether they cancel. */
         const bool lone = job->length > MANY_TERMS && type_is_float(job->input) &&
                           !(job->op == SB_DOT && job->input == SB_F64);
-        if (doubles && !to_rows && (outputs > 1 || lone)) {
+        if (doubles && !to_rows && (several || lone)) {
             chain[n++] =
-                estimator("sum_estimate", device, job, outputs > 1 ? MANY_ROWS : LANES_OF_DOUBLES);
+                estimator("sum_estimate", device, job, several ? MANY_ROWS : LANES_OF_DOUBLES);
         }
         chain[n++] = exact_sum(device, job, to_rows);
-        if (n > 1 && !device->traits.like_cpu && job->length <= LONGEST_ALONE &&
-            outputs != SIZE_MAX && outputs * job->length >= sb_gpu_many_terms)
-            chain[1] = alone(chain[1]);
+        if (n > 1 && are_short && !device->traits.like_cpu) chain[1] = alone(chain[1]);
     } else {
         if (doubles && type_is_float(job->input))
             chain[n++] = estimator("product_estimate", device, job, MANY_ROWS);
@@ -139,11 +130,26 @@ size_t sb_gpu_reducers(const sb_device *device, const sb_job *job, size_t output
     return n;
 }
 
+size_t sb_gpu_reducers(const sb_device *device, const sb_job *job, size_t outputs, bool to_rows,
+                       sb_gpu_reducer chain[1 + MOST_RETRIES]) {
+    const bool are_short =
+        job->length <= LONGEST_ALONE && outputs * job->length >= sb_gpu_many_terms;
+    return chain_for(device, job, outputs > 1, are_short, to_rows, chain);
+}
+
+static bool may_have_a_form(const sb_job *job, const reduce_params *p, size_t terms) {
+    return terms >= sb_gpu_many_terms && !p->outer_kept && !p->outer_reduced && !p->masked &&
+           !p->swap_x && !p->swap_y && !job->skip_nan && !job->has_initial;
+}
+
+static sb_gpu_reducer with_its_form(sb_gpu_reducer r, const sb_job *job) {
+    r = with(with(r, "FORM_OP", (int)job->op), "FORM_RESULT", (int)job->result);
+    return with(with(with(r, "CHUNK", (int)r.chunk), "BATCH", (int)r.batch), "FORM", r.form);
+}
+
 sb_gpu_reducer sb_gpu_in_form(sb_gpu_reducer r, const sb_device *device, const sb_job *job,
                               const reduce_params *p) {
-    if (p->outputs * job->length < sb_gpu_many_terms || p->outer_kept || p->outer_reduced ||
-        p->masked || p->swap_x || p->swap_y || job->skip_nan || job->has_initial)
-        return r;
+    if (!may_have_a_form(job, p, p->outputs * job->length)) return r;
     const size_t bytes = job->length * type_size(job->input);
     const bool like_cpu = device->traits.like_cpu, in_lanes = like_cpu && r.lane_wise;
     if (!r.accumulates && job->length <= LONGEST_SHORT &&
@@ -164,19 +170,21 @@ sb_gpu_reducer sb_gpu_in_form(sb_gpu_reducer r, const sb_device *device, const s
         if (r.form == FORM_RUNS && job->length >= 4 * longest_batch(job))
             r.batch = longest_batch(job);
     }
-    if (r.form == FORM_ANY) return r;
-    r.recipe.define[FORM_OP_AT].value = (int)job->op;
-    r.recipe.define[FORM_RESULT_AT].value = (int)job->result;
-    r.recipe.define[CHUNK_AT].value = (int)r.chunk;
-    r.recipe.define[BATCH_AT].value = (int)r.batch;
-    r.recipe.define[FORM_AT].value = r.form;
-    return r;
+    return r.form == FORM_ANY ? r : with_its_form(r, job);
 }
 
 size_t sb_gpu_segment_reducers(const sb_device *device, const sb_job *job,
                                sb_gpu_reducer chain[1 + MOST_RETRIES]) {
-    size_t n = sb_gpu_reducers(device, job, SIZE_MAX, false, chain);
+    size_t n = chain_for(device, job, true, false, false, chain);
     for (size_t k = 0; k < n; k++)
         chain[k] = with(chain[k], "SEGMENTS", true);
     return n;
+}
+
+sb_gpu_reducer sb_gpu_for_short_segments(sb_gpu_reducer r, const sb_device *device,
+                                         const sb_job *job, const reduce_params *p) {
+    if (r.accumulates || !may_have_a_form(job, p, min_size(job->length, 16 * p->outputs))) return r;
+    r.form = p->dense && !device->traits.like_cpu ? FORM_RUNS : FORM_COLUMNS;
+    if (device->traits.like_cpu && !r.lane_wise) r.batch = r.chunk = 1, r.recipe.one_lane = true;
+    return with_its_form(alone(r), job);
 }

@@ -31,4 +31,8 @@ size_t sb_gpu_segment_reducers(const sb_device *device, const sb_job *job,
 sb_gpu_reducer sb_gpu_in_form(sb_gpu_reducer reducer, const sb_device *device, const sb_job *job,
                               const reduce_params *p);
 
+/* The same for many short segments, if the answer is `alone`. */
+sb_gpu_reducer sb_gpu_for_short_segments(sb_gpu_reducer reducer, const sb_device *device,
+                                         const sb_job *job, const reduce_params *p);
+
 #endif

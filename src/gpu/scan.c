@@ -108,10 +108,10 @@ static bool has_a_form(const sb_device *device, const sb_gpu_scanner *s, size_t 
 
 static sb_status build(sb_device *device, sb_recipe recipe, bool in_form, bool exclusive,
                        kernel_pair *pair) {
-    if (in_form) recipe.define[0].value = exclusive ? SCAN_EXCLUSIVE : SCAN_INCLUSIVE;
+    if (in_form) sb_recipe_set(&recipe, "SCAN_FORM", exclusive ? SCAN_EXCLUSIVE : SCAN_INCLUSIVE);
     TRY(sb_gpu_kernel(device, &recipe, &pair->prefixes));
     pair->totals = pair->prefixes;
-    recipe.define[0].value = SCAN_TOTALS;
+    sb_recipe_set(&recipe, "SCAN_FORM", SCAN_TOTALS);
     return in_form ? sb_gpu_kernel(device, &recipe, &pair->totals) : SB_OK;
 }
 

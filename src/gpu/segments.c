@@ -11,6 +11,7 @@ enum {
     PIECES_EACH = 4, /* for each group that fits on the device, if one segment has every term */
     PIECE_EACH_ITEM = 32,
     CPU_PIECE = 4096,
+    SHORT_BYTES = 128, /* that could be read in the time of a short segment */
     WAVES = 4
 };
 
@@ -25,8 +26,9 @@ static size_t size_lists(gpu_segments *s, const sb_device *device, size_t fill, 
     size_t least = like_cpu ? CPU_PIECE : PIECE_EACH_ITEM * device->traits.group;
     size_t piece = min_size(max_size(least, n / (fill * PIECES_EACH)), MOST_TERMS_IN_A_GROUP);
     for (size_t k = 0; k < LISTS; k++)
-        s->list[k].longest =
-            like_cpu || k >= LIST_PIECES ? piece : min_size(piece, classes[k].longest);
+        s->list[k].longest = (like_cpu && k > LIST_SHORT) || k >= LIST_PIECES
+                                 ? piece
+                                 : min_size(piece, classes[k].longest);
     size_t entries = 0;
     for (size_t k = LIST_SHORT + 1; k < LISTS; k++) {
         size_t longer = min_size(segments, n / (s->list[k - 1].longest + 1));
@@ -59,18 +61,21 @@ static sb_status launch_lists(sb_queue *queue, const sb_gpu_reducer *reducer, sb
         s->list[k].team = (uint32_t)team, s->list[k].results = (uint32_t)results;
         size_t entries = k == LIST_SHORT ? p->outputs : s->list[k].room;
         turns += (entries + results - 1) / results; // NOLINT(clang-analyzer-core.DivideZero)
+        if (k == LIST_SHORT) s->short_turns = turns;
     }
-    s->first_list = first, s->last_list = last, s->short_turns = turns;
+    s->first_list = first, s->last_list = last;
     launch->group = items;
     launch->groups = min_size(turns, groups_to_fill(device, kernel) * WAVES);
     return turns ? device->driver->launch(queue, kernel, launch) : SB_OK;
 }
 
+/* From list `first` on. A GPU's groups have another size for the short ones. */
 static sb_status launch_reducer(sb_queue *queue, const sb_gpu_reducer *reducer, sb_loaded kernel,
-                                reduce_params *p, sb_launch *launch) {
+                                int first, reduce_params *p, sb_launch *launch) {
     if (reducer->serial) return sb_gpu_launch_serial(queue, kernel, p, launch);
-    TRY(launch_lists(queue, reducer, kernel, LIST_SHORT, LIST_SHORT, p, launch));
-    TRY(launch_lists(queue, reducer, kernel, LIST_SHORT + 1, LIST_PIECES, p, launch));
+    if (first == LIST_SHORT && !queue->device->traits.like_cpu)
+        TRY(launch_lists(queue, reducer, kernel, LIST_SHORT, first++, p, launch));
+    TRY(launch_lists(queue, reducer, kernel, first, LIST_PIECES, p, launch));
     sb_status status = launch_lists(queue, reducer, kernel, LIST_SHARED, LIST_SHARED, p, launch);
     if (status != SB_OK) sb_gpu_drop_scratch(queue, SCRATCH_ZEROED); /* it is no longer zero */
     return status;
@@ -114,7 +119,10 @@ sb_status sb_gpu_reduce_segments(sb_queue *queue, const sb_plan *plan, const sb_
     TRY(make_room(queue, chain, length, groups_to_fill(queue->device, kernels[0]), &p, &launch));
     queue->may_fault[at->report] = true;
     TRY(sort_segments(queue, &p, &launch));
-    for (; p.retry < length; p.retry++)
-        TRY(launch_reducer(queue, &chain[p.retry], kernels[p.retry], &p, &launch));
+    sb_gpu_reducer first = sb_gpu_for_short_segments(chain[0], queue->device, &plan->job, &p);
+    first.recipe.waves = WAVES;
+    if (first.alone) TRY(sb_gpu_spread(queue, &first.recipe, p.outputs, SHORT_BYTES, launch));
+    for (int from = LIST_SHORT + first.alone; p.retry < length; p.retry++, from = LIST_SHORT)
+        TRY(launch_reducer(queue, &chain[p.retry], kernels[p.retry], from, &p, &launch));
     return SB_OK;
 }

@@ -81,11 +81,11 @@ INLINE vd initial_value(const gpu_job *job) {
 }
 
 /* The sum or mean of `count` terms and the initial value, as estimate_round gives it. */
-INLINE vd round_total(estimate sum, uint64_t count, const gpu_job *job, vu *decided) {
-    if (job->has_initial) sum = estimate_add(sum, initial_value(job)), count++;
-    if (job->op == SB_MEAN) sum = estimate_divide(sum, vd_set((double)count));
+INLINE vd round_total(estimate sum, vd count, const gpu_job *job, vu *decided) {
+    if (job->has_initial) sum = estimate_add(sum, initial_value(job)), count += 1;
+    if (job->op == SB_MEAN) sum = estimate_divide(sum, count);
     const vd rounded = estimate_round(sum, job->result == SB_F32, decided);
-    if (job->op == SB_MEAN && count > UINT64_C(1) << 53) *decided = vu_set(0);
+    if (job->op == SB_MEAN) *decided &= MASK(count < 0x1p53);
     return rounded;
 }
 
@@ -100,7 +100,7 @@ INLINE bool store_sum(const task *t, estimate sum, uint32_t specials, uint64_t c
         return true;
     }
     vu decided;
-    const vd rounded = round_total(sum, count, job, &decided);
+    const vd rounded = round_total(sum, vd_set((double)count), job, &decided);
     if (LANE(decided, 0)) store_result(t, result_bits(rounded, result_type(t)));
     return LANE(decided, 0) != 0;
 }

@@ -33,4 +33,11 @@ INLINE vu lanes_kept(uint32_t kept, int k) {
     return MASK((vu_set(kept >> k) >> LANE_NUMBERS & 1) != 0);
 }
 
+INLINE uint32_t bits_of_lanes(vu mask) {
+    uint32_t bits = 0;
+    UNROLLED (int k = 0; k < LANES; k++)
+        bits |= (uint32_t)(LANE(mask, k) != 0) << k;
+    return bits;
+}
+
 #endif

@@ -45,7 +45,7 @@ INLINE estimate estimate_swap(estimate s, int d) {
 }
 
 #define LANE_WISE
-INLINE vd round_lanes(state m, const gpu_job *job, vu *decided) {
+INLINE vd round_lanes(state m, vd count, const gpu_job *job, vu *decided) {
     const vu terms_were_rounded =
         !FLOATS && SIZE == 8 ? MASK(vd_max(-m.low, m.high) >= 0x1p53) : vu_set(0);
     if (job->has_initial) m = moments_add_one(m, initial_value(job), job->op != SB_NORM);
@@ -62,7 +62,7 @@ INLINE void finish(state m, const task *t) {
                                            estimate_swap(m.sum, d), estimate_swap(m.squares, d)});
     }
     vu decided;
-    const vd rounded = round_lanes(m, t->job, &decided);
+    const vd rounded = round_lanes(m, m.count, t->job, &decided);
     store_if_decided(t, rounded, decided);
 }
 

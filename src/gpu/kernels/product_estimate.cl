@@ -28,15 +28,17 @@ INLINE state merge(state a, state b, const task *t) {
     return scaled_merge(a, b);
 }
 
+/* The job's length is at least `count`, and serves for the bound. */
 #define LANE_WISE
-INLINE vd round_lanes(state s, const gpu_job *job, vu *decided) {
+#define NEUTRAL_TERM 1
+INLINE vd round_lanes(state s, vd count, const gpu_job *job, vu *decided) {
     if (job->has_initial) s = scaled_normalise(scaled_mul(s, initial_value(job), false));
     return scaled_round(s, job->length + 1, job->result == SB_F32, decided);
 }
 
 INLINE void finish(state s, const task *t) {
     vu decided;
-    const vd rounded = round_lanes(scaled_total(s), t->job, &decided);
+    const vd rounded = round_lanes(scaled_total(s), vd_set(0), t->job, &decided);
     store_if_decided(t, rounded, decided);
 }
 

@@ -13,8 +13,10 @@
  *
  * If its state keeps each lane's terms apart, it may define LANE_WISE, and for side_by_side.h
  *
- *   vd round_lanes(state s, const gpu_job *job, vu *decided)
- *       The result of each lane, which has had all the job's terms. */
+ *   vd round_lanes(state s, vd count, const gpu_job *job, vu *decided)
+ *       The result of each lane, which has had all its `count` terms.
+ *
+ * With that, NEUTRAL_TERM is one that changes no result but for the count. */
 #ifndef SB_GPU_KERNELS_REDUCER_H
 #define SB_GPU_KERNELS_REDUCER_H
 

@@ -19,11 +19,28 @@ INLINE void list_pieces(GLOBAL char *lists, const gpu_segments *s, uint64_t j, u
         append(lists, s->list[LIST_PIECES], entry.first_piece + entry.split, entry);
 }
 
+enum { AT_ONCE = 32 };
+
+/* Whether that many segments from j on are all good and short. */
+INLINE bool need_no_list(const GLOBAL char *offsets, const reduce_params *p, uint64_t j) {
+    uint64_t offset[AT_ONCE + 1];
+    offsets_from(offset, offsets, p, j, AT_ONCE + 1);
+    uint32_t others = offset[0] > p->job.length || offset[AT_ONCE] > p->job.length;
+    VECTOR_LOOP (int k = 0; k < AT_ONCE; k++)
+        others |= offset[k + 1] - offset[k] > p->segments.list[LIST_SHORT].longest;
+    return !others;
+}
+
 KERNEL void run(const GLOBAL char *offsets, GLOBAL char *lists, GLOBAL gpu_control *control,
                 const reduce_params p) {
     GLOBAL gpu_counts *counts = (GLOBAL gpu_counts *)lists;
     share mine = my_share(p.outputs);
     for (int64_t j = mine.from; j < mine.to; j += mine.step) {
+        if (LIKE_CPU && j % AT_ONCE == 0 && j + AT_ONCE <= mine.to &&
+            need_no_list(offsets, &p, (uint64_t)j)) {
+            j += AT_ONCE - 1;
+            continue;
+        }
         const extent e = segment_at(offsets, &p, (uint64_t)j);
         if (e.from > e.to || e.to > p.job.length) {
             atomic_or_32(&counts->bad, UINT32_C(1));

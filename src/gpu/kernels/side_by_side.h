@@ -31,20 +31,19 @@ INLINE bool add_across(state *s, const task *t, const reduce_params *p, inputs i
     return add(s, t, &some);
 }
 
-/* Gives a bit for each lane that it stores. */
-INLINE uint64_t store_across(state s, const task *t, const reduce_params *p, int64_t first) {
+/* Stores every lane, and gives a bit for each `wanted` one that is right. */
+INLINE uint32_t store_across(state s, const task *t, const reduce_params *p, int64_t first,
+                             vd count, vu wanted) {
     vu decided;
-    const vd rounded = round_lanes(s, t->job, &decided);
+    const vd rounded = round_lanes(s, count, t->job, &decided);
     float narrow[LANES];
     vd_narrow(narrow, rounded);
-    uint64_t stored = 0;
     UNROLLED (int k = 0; k < LANES; k++) {
         const int64_t place = first + k * p->lane.out;
         if (result_type(t) == SB_F32) store_element(t->out, place, 4, f32_bits(narrow[k]));
         if (result_type(t) == SB_F64) store_element(t->out, place, 8, f64_bits(LANE(rounded, k)));
-        stored |= (uint64_t)(LANE(decided, k) != 0) << k;
     }
-    return stored;
+    return LIKELY(!vu_any(~(decided & wanted))) ? WHOLE_CHUNK : bits_of_lanes(decided & wanted);
 }
 
 INLINE uint64_t take_side_by_side(const task *t, const reduce_params *p, inputs in, const block *b,
@@ -67,7 +66,9 @@ INLINE uint64_t take_side_by_side(const task *t, const reduce_params *p, inputs 
             if (i + n < p->inner.n) {
                 states[set] = s;
             } else if (!(failed >> set & 1)) {
-                done |= store_across(s, t, p, at.out) << set * LANES;
+                const vd count = vd_set((double)p->job.length);
+                done |= (uint64_t)store_across(s, t, p, at.out, count, vu_set(UINT64_MAX))
+                        << set * LANES;
             }
         }
     }

@@ -85,7 +85,9 @@ INLINE void give_digits(const LOCAL sb_acc *acc, GLOBAL int64_t *zeroed, const b
 #define WITH_ACCUMULATORS(statement)
 #endif
 
-#ifdef SEGMENTS
+#if defined(SEGMENTS) && defined(ALONE)
+#include "gpu/kernels/skeleton_short_segments.h"
+#elif defined(SEGMENTS)
 #include "gpu/kernels/skeleton_segments.h"
 #elif defined(ALONE)
 #include "gpu/kernels/skeleton_alone.h"

@@ -52,9 +52,10 @@ INLINE state merge(state a, state b, const task *t) {
 }
 
 #define LANE_WISE
-INLINE vd round_lanes(state s, const gpu_job *job, vu *decided) {
-    if (!FLOATS) s.sum.hi += 0.0;
-    const vd rounded = round_total(s.sum, job->length, job, decided);
+#define NEUTRAL_TERM (-0.0)
+INLINE vd round_lanes(state s, vd count, const gpu_job *job, vu *decided) {
+    s.sum.hi += FLOATS ? vd_select(MASK(count == 0), vd_set(0), vd_set(-0.0)) : vd_set(0);
+    const vd rounded = round_total(s.sum, count, job, decided);
     if (s.specials) *decided = vu_set(0);
     return rounded;
 }
