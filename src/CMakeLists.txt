@@ -19,7 +19,7 @@ file(GLOB texts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   arith/*.h arith/*/*.h arith/*/*.inc base/compiler*.h cpu/user/* gpu/kernels/* lanes/spmd*.h
   lang/runtime/*)
 list(APPEND texts include/samebits/base.h include/samebits/functions.h include/samebits/types.h
-  src/gpu/user_params.h src/base/fault.h src/base/float_bits.h src/base/types.h
+  src/gpu/user_params.h src/base/fault.h src/base/float_bits.h src/base/operators.h src/base/types.h
   src/gpu/native_params.h src/gpu/params.h src/lanes/core.h src/lanes/device.h src/lanes/tables.h)
 list(TRANSFORM texts PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE text_paths)
 add_custom_command(OUTPUT texts.c DEPENDS embed.cmake ${text_paths} VERBATIM

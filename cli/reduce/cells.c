@@ -104,8 +104,7 @@ static void take_products(tally *tallies, cells block, packed p) {
 /* The device finds the winning cell, which keeps its own type. */
 static void take_extremes(tally *tallies, cells block, const packed *p) {
     const reduction *how = tallies->how;
-    element *winners = reduce_lines(
-        how, p, how->op == SB_MIN || how->op == SB_ARGMIN ? SB_ARGMIN : SB_ARGMAX, SB_I64);
+    element *winners = reduce_lines(how, p, how->merge == SB_MIN ? SB_ARGMIN : SB_ARGMAX, SB_I64);
     for (size_t j = 0; j < block.tallies; j++) {
         if (winners[j].i64 < 0) continue;
         size_t i = winners[j].u64;

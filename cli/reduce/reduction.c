@@ -66,7 +66,10 @@ static void set_initial(reduction *r, const char *text) {
 }
 
 static reduction settle(const options *o, sb_type input, bool keep_integers) {
-    reduction r = {.op = o->op, .family = sb_op_family_of(o->op), .input = input};
+    reduction r = {.op = o->op,
+                   .merge = sb_op_merge_of(o->op),
+                   .family = sb_op_family_of(o->op),
+                   .input = input};
     r.result = o->has_result ? o->result : sb_op_result_type(o->op, input);
     r.keep_integers = keep_integers && !o->has_result;
     if (r.keep_integers && r.family == SB_FAMILY_TOTAL) r.result = SB_F64;

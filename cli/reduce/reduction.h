@@ -7,7 +7,7 @@
 
 typedef struct reduction {
     sb_queue *queue;
-    sb_op op;
+    sb_op op, merge;
     sb_op_family family;
     sb_type input; /* for a table, SB_I64 if its cells must be integers and otherwise SB_F64 */
     sb_type result;
@@ -21,8 +21,7 @@ typedef struct reduction {
 } reduction;
 
 static inline bool uses_sum(const reduction *how) {
-    return how->op == SB_SUM || how->op == SB_MEAN || how->op == SB_DOT ||
-           how->family == SB_FAMILY_MOMENT;
+    return how->merge == SB_SUM;
 }
 
 /* These fail, before any data is read, on whatever the library would refuse. */

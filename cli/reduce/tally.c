@@ -4,10 +4,6 @@
 
 #include <math.h>
 
-static bool seeks_least(const reduction *how) {
-    return how->op == SB_MIN || how->op == SB_ARGMIN;
-}
-
 /* Its bits as a 64-bit element, of the type that holds it. */
 static sb_view view_of_wide(const number *x, element *storage) {
     storage->u64 = (uint64_t)x->integer;
@@ -51,7 +47,8 @@ static void compete(tally *t, number x, uint64_t index) {
     number best = t->best.value;
     if (t->best.found) {
         if (isnan(best.real)) return;
-        number low = seeks_least(t->how) ? x : best, high = seeks_least(t->how) ? best : x;
+        bool least = t->how->merge == SB_MIN;
+        number low = least ? x : best, high = least ? best : x;
         bool wins = isnan(x.real) || number_less(low, high) ||
                     (index < t->best.index && !number_less(high, low));
         if (!wins) return;
@@ -64,23 +61,15 @@ static void compete(tally *t, number x, uint64_t index) {
 void tally_absorb(tally *t, const number *x, uint64_t index) {
     int128 *bits = &t->best.value.integer;
     t->has_reals |= x->kind != NUMBER_INTEGER;
-    switch (t->how->op) {
-    case SB_SUM:
-    case SB_MEAN:
-    case SB_VAR:
-    case SB_STD:
-    case SB_NORM:
-    case SB_DOT: add_term(t, x); break;
+    switch (t->how->merge) {
+    case SB_SUM: add_term(t, x); break;
     case SB_PROD: multiply(t, x); break;
     case SB_AND: *bits &= x->integer; break;
     case SB_OR: *bits |= x->integer; break;
     case SB_XOR: *bits ^= x->integer; break;
     case SB_ALL: *bits &= x->real != 0; break;
     case SB_ANY: *bits |= x->real != 0; break;
-    case SB_MIN:
-    case SB_MAX:
-    case SB_ARGMIN:
-    case SB_ARGMAX: compete(t, *x, index); break;
+    default: compete(t, *x, index);
     }
 }
 
@@ -96,7 +85,7 @@ void tally_restart(tally *t) {
         t->product.wrapped = 1;
         t->product.is_set = false;
     } else {
-        t->best.value = number_from_integer(how->op == SB_AND ? -1 : how->op == SB_ALL);
+        t->best.value = number_from_integer(how->merge == SB_AND ? -1 : how->merge == SB_ALL);
         t->best.found = false;
     }
     if (how->has_initial) tally_absorb(t, &how->initial, 0);

@@ -32,20 +32,23 @@ typedef enum sb_status {
 /* Why this thread's last failing call failed; "" if none has. Valid until its next failure. */
 SB_API const char *sb_last_error(void);
 
-/* X(suffix, C type, sb_type, type of a sum, product or dot, type of a mean) */
-#define SB_INTEGER_TYPES(X)                    \
-    X(i8, int8_t, SB_I8, int64_t, double)      \
-    X(i16, int16_t, SB_I16, int64_t, double)   \
-    X(i32, int32_t, SB_I32, int64_t, double)   \
-    X(i64, int64_t, SB_I64, int64_t, double)   \
-    X(u8, uint8_t, SB_U8, uint64_t, double)    \
-    X(u16, uint16_t, SB_U16, uint64_t, double) \
-    X(u32, uint32_t, SB_U32, uint64_t, double) \
-    X(u64, uint64_t, SB_U64, uint64_t, double)
-#define SB_TYPES(X)                     \
-    SB_INTEGER_TYPES(X)                 \
-    X(f32, float, SB_F32, float, float) \
-    X(f64, double, SB_F64, double, double)
+/* ROW(suffix, C type, sb_type, type of a sum, product or dot, type of a mean). Any further
+ * arguments come with their leading comma. */
+#define SB_INTEGER_ROWS(ROW, ...)                            \
+    ROW(i8, int8_t, SB_I8, int64_t, double __VA_ARGS__)      \
+    ROW(i16, int16_t, SB_I16, int64_t, double __VA_ARGS__)   \
+    ROW(i32, int32_t, SB_I32, int64_t, double __VA_ARGS__)   \
+    ROW(i64, int64_t, SB_I64, int64_t, double __VA_ARGS__)   \
+    ROW(u8, uint8_t, SB_U8, uint64_t, double __VA_ARGS__)    \
+    ROW(u16, uint16_t, SB_U16, uint64_t, double __VA_ARGS__) \
+    ROW(u32, uint32_t, SB_U32, uint64_t, double __VA_ARGS__) \
+    ROW(u64, uint64_t, SB_U64, uint64_t, double __VA_ARGS__)
+#define SB_TYPE_ROWS(ROW, ...)                        \
+    SB_INTEGER_ROWS(ROW, __VA_ARGS__)                 \
+    ROW(f32, float, SB_F32, float, float __VA_ARGS__) \
+    ROW(f64, double, SB_F64, double, double __VA_ARGS__)
+#define SB_INTEGER_TYPES(X) SB_INTEGER_ROWS(X, )
+#define SB_TYPES(X) SB_TYPE_ROWS(X, )
 
 /* Bytes in one element; 0 if `type` is no type. */
 SB_API size_t sb_type_size(sb_type type);

@@ -14,19 +14,9 @@ SB_API __attribute__((format(printf, 2, 3))) sb_status sb_fail(sb_status status,
 SB_API sb_status sb_reduce_by_key_and_measure(const sb_view *x, const sb_view *key,
                                               const sb_view *out, size_t *used);
 
-/* Operators of one family take and give the same types (reduce.h), and their results for parts of
- * an array combine alike. */
-typedef enum sb_op_family {
-    SB_FAMILY_TOTAL,
-    SB_FAMILY_MEAN,
-    SB_FAMILY_MOMENT,
-    SB_FAMILY_EXTREME,
-    SB_FAMILY_INDEX,
-    SB_FAMILY_BITWISE,
-    SB_FAMILY_LOGICAL
-} sb_op_family;
-
 /* SB_FAMILY_EXTREME if `op` is no operator. */
 SB_API sb_op_family sb_op_family_of(sb_op op);
+/* The `merge` of its row in types.h. */
+SB_API sb_op sb_op_merge_of(sb_op op);
 
 #endif

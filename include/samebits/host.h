@@ -4,32 +4,47 @@
 
 #include "base.h"
 
-/* For each type of SB_TYPES: sb_sum_f64, sb_mean_f32, sb_argmax_u8, ...
+/* One for each operator and each type of SB_TYPES, whose row gives T, Total and Mean:
+ *
+ *   Total   sb_sum_f64(const T *x, size_t n)                also prod
+ *   Total   sb_dot_f64(const T *x, const T *y, size_t n)
+ *   Mean    sb_mean_f64(const T *x, size_t n)               also norm, the 2-norm
+ *   Mean    sb_var_f64(const T *x, size_t n, size_t ddof)   also std; they divide by n - ddof
+ *   T       sb_min_f64(const T *x, size_t n)                also max
+ *   int64_t sb_argmin_f64(const T *x, size_t n)             also argmax
+ *   bool    sb_all_f64(const T *x, size_t n)                also any
+ *   T       sb_and_u32(const T *x, size_t n)                also or and xor; only for integers
+ *
  * Integer sums, products and dots have 64 bits and wrap there. argmin and argmax of no elements
- * give -1, and sb_last_error says why. var and std divide by n - ddof; norm is the 2-norm. */
-#define SB_DECLARE(t, T, type, Total, Mean)                    \
-    SB_API Total sb_sum_##t(const T *x, size_t n);             \
-    SB_API Total sb_prod_##t(const T *x, size_t n);            \
-    SB_API Total sb_dot_##t(const T *x, const T *y, size_t n); \
-    SB_API Mean sb_mean_##t(const T *x, size_t n);             \
-    SB_API Mean sb_var_##t(const T *x, size_t n, size_t ddof); \
-    SB_API Mean sb_std_##t(const T *x, size_t n, size_t ddof); \
-    SB_API Mean sb_norm_##t(const T *x, size_t n);             \
-    SB_API T sb_min_##t(const T *x, size_t n);                 \
-    SB_API T sb_max_##t(const T *x, size_t n);                 \
-    SB_API int64_t sb_argmin_##t(const T *x, size_t n);        \
-    SB_API int64_t sb_argmax_##t(const T *x, size_t n);        \
-    SB_API bool sb_all_##t(const T *x, size_t n);              \
-    SB_API bool sb_any_##t(const T *x, size_t n);
-SB_TYPES(SB_DECLARE)
-#undef SB_DECLARE
+ * give -1, and sb_last_error says why. */
 
-/* Bitwise, for the integer types: sb_and_u32, ... */
-#define SB_DECLARE(t, T, ...)                  \
-    SB_API T sb_and_##t(const T *x, size_t n); \
-    SB_API T sb_or_##t(const T *x, size_t n);  \
-    SB_API T sb_xor_##t(const T *x, size_t n);
-SB_INTEGER_TYPES(SB_DECLARE)
+/* X(result, function, T, sb_type, sb_op, parameters) for each of them. */
+#define SB_HOST_CALLS(X) SB_OPERATOR_ROWS(SB_CALLS_OF, X)
+#define SB_CALLS_OF(X, name, id, family, takes, ...) \
+    SB_##family##_CALLS(X, sb_##name##_, id, SB_TAKES_##takes)
+#define SB_CALL(t, T, type, Total, Mean, gives, X, prefix, id, takes) \
+    X(gives(T, Total, Mean), prefix##t, T, type, id, takes)
+
+#define SB_TOTAL_CALLS(...) SB_TYPE_ROWS(SB_CALL, , SB_GIVES_TOTAL, __VA_ARGS__)
+#define SB_MEAN_CALLS(...) SB_TYPE_ROWS(SB_CALL, , SB_GIVES_MEAN, __VA_ARGS__)
+#define SB_MOMENT_CALLS(...) SB_TYPE_ROWS(SB_CALL, , SB_GIVES_MEAN, __VA_ARGS__)
+#define SB_EXTREME_CALLS(...) SB_TYPE_ROWS(SB_CALL, , SB_GIVES_ELEMENT, __VA_ARGS__)
+#define SB_INDEX_CALLS(...) SB_TYPE_ROWS(SB_CALL, , SB_GIVES_INT64, __VA_ARGS__)
+#define SB_BITWISE_CALLS(...) SB_INTEGER_ROWS(SB_CALL, , SB_GIVES_ELEMENT, __VA_ARGS__)
+#define SB_LOGICAL_CALLS(...) SB_TYPE_ROWS(SB_CALL, , SB_GIVES_BOOL, __VA_ARGS__)
+
+#define SB_GIVES_ELEMENT(T, Total, Mean) T
+#define SB_GIVES_TOTAL(T, Total, Mean) Total
+#define SB_GIVES_MEAN(T, Total, Mean) Mean
+#define SB_GIVES_INT64(T, Total, Mean) int64_t
+#define SB_GIVES_BOOL(T, Total, Mean) bool
+
+#define SB_TAKES_ONE(T) const T *x, size_t n
+#define SB_TAKES_TWO(T) const T *x, const T *y, size_t n
+#define SB_TAKES_DDOF(T) const T *x, size_t n, size_t ddof
+
+#define SB_DECLARE(Result, function, T, type, id, takes) SB_API Result function(takes(T));
+SB_HOST_CALLS(SB_DECLARE)
 #undef SB_DECLARE
 
 #ifndef __cplusplus

@@ -18,24 +18,42 @@ typedef enum sb_type {
 } sb_type;
 #define SB_TYPE_COUNT 10
 
-/* X(sb_op, name, sb_op_family) */
-#define SB_OPERATORS(X)                     \
-    X(SB_SUM, "sum", SB_FAMILY_TOTAL)       \
-    X(SB_PROD, "prod", SB_FAMILY_TOTAL)     \
-    X(SB_MIN, "min", SB_FAMILY_EXTREME)     \
-    X(SB_MAX, "max", SB_FAMILY_EXTREME)     \
-    X(SB_ARGMIN, "argmin", SB_FAMILY_INDEX) \
-    X(SB_ARGMAX, "argmax", SB_FAMILY_INDEX) \
-    X(SB_AND, "and", SB_FAMILY_BITWISE)     \
-    X(SB_OR, "or", SB_FAMILY_BITWISE)       \
-    X(SB_XOR, "xor", SB_FAMILY_BITWISE)     \
-    X(SB_ALL, "all", SB_FAMILY_LOGICAL)     \
-    X(SB_ANY, "any", SB_FAMILY_LOGICAL)     \
-    X(SB_MEAN, "mean", SB_FAMILY_MEAN)      \
-    X(SB_DOT, "dot", SB_FAMILY_TOTAL)       \
-    X(SB_VAR, "var", SB_FAMILY_MOMENT)      \
-    X(SB_STD, "std", SB_FAMILY_MOMENT)      \
-    X(SB_NORM, "norm", SB_FAMILY_MOMENT)
+/* Operators of one family take and give the same types (reduce.h). */
+typedef enum sb_op_family {
+    SB_FAMILY_TOTAL,
+    SB_FAMILY_MEAN,
+    SB_FAMILY_MOMENT,
+    SB_FAMILY_EXTREME,
+    SB_FAMILY_INDEX,
+    SB_FAMILY_BITWISE,
+    SB_FAMILY_LOGICAL
+} sb_op_family;
+
+/* ROW(X, name, sb_op, family, takes, merge, summary). An operator takes ONE array, TWO, or one and
+ * a DDOF. It brings its terms together by `merge`, which is an operator that merges by itself.
+ * CMake reads these rows too. */
+#define SB_OPERATOR_ROWS(ROW, X)                                                              \
+    ROW(X, sum, SB_SUM, TOTAL, ONE, SB_SUM, "The exact sum, rounded once")                    \
+    ROW(X, prod, SB_PROD, TOTAL, ONE, SB_PROD, "The exact product, rounded once")             \
+    ROW(X, min, SB_MIN, EXTREME, ONE, SB_MIN, "The least element, where -0 < +0")             \
+    ROW(X, max, SB_MAX, EXTREME, ONE, SB_MAX, "The greatest element, where -0 < +0")          \
+    ROW(X, argmin, SB_ARGMIN, INDEX, ONE, SB_MIN, "The lowest index of the least element")    \
+    ROW(X, argmax, SB_ARGMAX, INDEX, ONE, SB_MAX, "The lowest index of the greatest element") \
+    ROW(X, and, SB_AND, BITWISE, ONE, SB_AND, "The bits that every element has")              \
+    ROW(X, or, SB_OR, BITWISE, ONE, SB_OR, "The bits that some element has")                  \
+    ROW(X, xor, SB_XOR, BITWISE, ONE, SB_XOR, "The bits that an odd number of elements have") \
+    ROW(X, all, SB_ALL, LOGICAL, ONE, SB_ALL, "Whether no element is zero")                   \
+    ROW(X, any, SB_ANY, LOGICAL, ONE, SB_ANY, "Whether some element is not zero")             \
+    ROW(X, mean, SB_MEAN, MEAN, ONE, SB_SUM, "The exact mean, rounded once")                  \
+    ROW(X, dot, SB_DOT, TOTAL, TWO, SB_SUM, "The exact sum of products, rounded once")        \
+    ROW(X, var, SB_VAR, MOMENT, DDOF, SB_SUM, "The exact variance, rounded once")             \
+    ROW(X, std, SB_STD, MOMENT, DDOF, SB_SUM, "The exact standard deviation, rounded once")   \
+    ROW(X, norm, SB_NORM, MOMENT, ONE, SB_SUM, "The exact root of the sum of squares, rounded once")
+
+/* X(sb_op, name as a string, sb_op_family) */
+#define SB_OPERATORS(X) SB_OPERATOR_ROWS(SB_BRIEF_OPERATOR, X)
+#define SB_BRIEF_OPERATOR(X, name, id, family, takes, merge, summary) \
+    X(id, #name, SB_FAMILY_##family)
 
 #define SB_DECLARE(id, name, family) id,
 typedef enum sb_op { SB_OPERATORS(SB_DECLARE) } sb_op;

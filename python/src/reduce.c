@@ -15,7 +15,7 @@ void reduced_shape(const sb_view *x, sb_axes axes, bool keepdims, shape *s, ptrd
 }
 
 static bool is_arg(sb_op op) {
-    return op == SB_ARGMIN || op == SB_ARGMAX;
+    return sb_op_family_of(op) == SB_FAMILY_INDEX;
 }
 
 static bool read_ddof(call *c, arguments given, size_t *ddof) {
@@ -66,7 +66,7 @@ PyObject *reduce_operands(call *c, sb_op op, bool skip_nan, const operand *x, co
     scalar initial;
     sb_reduce_options options = {given[INITIAL] ? &initial : NULL, skip_nan, m.bits, 0};
     TRY(!given[INITIAL] || scalar_from_python(given[INITIAL], type, &initial));
-    TRY((op != SB_VAR && op != SB_STD) || read_ddof(c, given, &options.ddof));
+    TRY((!given[DDOF] && !given[CORRECTION]) || read_ddof(c, given, &options.ddof));
 
     shape s;
     ptrdiff_t strides[SB_MAX_DIMS];
@@ -121,30 +121,30 @@ static PyObject *reduce(sb_op op, bool skip_nan, arguments given) {
 #define NORM \
     "x, ord=None, axis=None, keepdims=False, *, dtype=None, out=None, where=True, device=None"
 
-/* Each of these also has a variant that leaves out NaNs. */
-#define WITH_NAN_VARIANTS(EACH)                                             \
-    EACH(sum, SB_SUM, TOTAL, "The exact sum, rounded once")                 \
-    EACH(prod, SB_PROD, TOTAL, "The exact product, rounded once")           \
-    EACH(mean, SB_MEAN, AVERAGE, "The exact mean, rounded once")            \
-    EACH(var, SB_VAR, SPREAD, "The exact variance, rounded once")           \
-    EACH(std, SB_STD, SPREAD, "The exact standard deviation, rounded once") \
-    EACH(min, SB_MIN, EXTREME, "The least element, where -0 < +0")          \
-    EACH(max, SB_MAX, EXTREME, "The greatest element, where -0 < +0")       \
-    EACH(argmin, SB_ARGMIN, INDEX, "The lowest index of the least element") \
-    EACH(argmax, SB_ARGMAX, INDEX, "The lowest index of the greatest element")
+/* By an operator's family and what it takes: its function, and perhaps a second that leaves out
+ * NaNs. The dots are in dot.c. */
+#define TOTAL_ONE(...) WITH_NAN_VARIANT(TOTAL, __VA_ARGS__)
+#define TOTAL_TWO(...)
+#define MEAN_ONE(...) WITH_NAN_VARIANT(AVERAGE, __VA_ARGS__)
+#define MOMENT_DDOF(...) WITH_NAN_VARIANT(SPREAD, __VA_ARGS__)
+#define MOMENT_ONE(...) REDUCTION(NORM, false, ".", __VA_ARGS__)
+#define EXTREME_ONE(...) WITH_NAN_VARIANT(EXTREME, __VA_ARGS__)
+#define INDEX_ONE(...) WITH_NAN_VARIANT(INDEX, __VA_ARGS__)
+#define BITWISE_ONE(...)
+#define LOGICAL_ONE(...) REDUCTION(TRUTH, false, ".", __VA_ARGS__)
 
-#define DEFINE(name, op, parameters, doc)                         \
-    FUNCTION(name, parameters, doc ".", reduce(op, false, given)) \
-    FUNCTION(nan##name, parameters, doc ", leaving out NaNs.", reduce(op, true, given))
-WITH_NAN_VARIANTS(DEFINE)
-FUNCTION(all, TRUTH, "Whether no element is zero.", reduce(SB_ALL, false, given))
-FUNCTION(any, TRUTH, "Whether some element is not zero.", reduce(SB_ANY, false, given))
-FUNCTION(norm, NORM, "The exact square root of the sum of squares, rounded once.",
-         reduce(SB_NORM, false, given))
+#define WITH_NAN_VARIANT(parameters, name, op, summary)  \
+    REDUCTION(parameters, false, ".", name, op, summary) \
+    REDUCTION(parameters, true, ", leaving out NaNs.", nan##name, op, summary)
+#define ROW(X, name, op, family, takes, merge, summary) family##_##takes(name, op, summary)
 
-#define LIST(name, ...) ENTRY(name), ENTRY(nan##name),
+#define REDUCTION(parameters, skip_nan, ending, name, op, summary) \
+    FUNCTION(name, parameters, summary ending, reduce(op, skip_nan, given))
+SB_OPERATOR_ROWS(ROW, )
+#undef REDUCTION
+
+#define REDUCTION(parameters, skip_nan, ending, name, ...) ENTRY(name),
 bool add_reductions(PyObject *module) {
-    static PyMethodDef functions[] = {
-        WITH_NAN_VARIANTS(LIST) ENTRY(all), ENTRY(any), ENTRY(norm), {0}};
+    static PyMethodDef functions[] = {SB_OPERATOR_ROWS(ROW, ){0}};
     return PyModule_AddFunctions(module, functions) == 0;
 }

@@ -5,6 +5,7 @@
 
 #include "arith/digits.h"
 #include "arith/limbs_merge.h"
+#include "base/operators.h"
 
 typedef enum { BY_FOLDING, BY_DIGITS, BY_LIMBS } outcome_kind;
 
@@ -40,8 +41,7 @@ INLINE uint64_t order_key(sb_type type, uint64_t x) {
 }
 
 INLINE uint64_t fold_identity(sb_op op, sb_type type) {
-    if (op != SB_MIN && op != SB_MAX)
-        return op == SB_AND ? UINT64_MAX : op == SB_PROD || op == SB_ALL;
+    if (op != SB_MIN && op != SB_MAX) return MERGE_IDENTITY(op);
     if (type_is_float(type))
         return format_of(type).infinity | (op == SB_MAX ? format_of(type).sign : 0);
     uint64_t most = UINT64_MAX >> (64 - 8 * type_size(type) + type_is_signed(type));

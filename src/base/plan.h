@@ -2,7 +2,7 @@
 #ifndef SB_BASE_PLAN_H
 #define SB_BASE_PLAN_H
 
-#include "base/types.h"
+#include "base/operators.h"
 #include "samebits/reduce.h"
 
 /* What to compute for each result. */
@@ -61,15 +61,6 @@ INLINE const sb_dim *plan_inner(const sb_plan *plan) {
 INLINE bool lines_are_columns(const sb_plan *plan) {
     const sb_dim *lane = plan_lane(plan);
     return lane->n > 1 && abs_stride(lane->x) - 1 < abs_stride(plan_inner(plan)->x) - 1;
-}
-
-INLINE bool op_is_arg(sb_op op) {
-    return op == SB_ARGMIN || op == SB_ARGMAX;
-}
-
-/* Those that come from a sum and a sum of squares. */
-INLINE bool op_is_moment(sb_op op) {
-    return op == SB_VAR || op == SB_STD || op == SB_NORM;
 }
 
 /* The plan for one result from job.length contiguous elements. */

@@ -16,7 +16,7 @@ enum { TALLEST_MOMENTS = 96 }; /* their panel costs more than the cache does */
 enum { TALLEST_CAREFUL = 4096 };
 
 INLINE bool rounds(const sb_job *job) {
-    return type_is_float(job->result) && job->op != SB_MIN && job->op != SB_MAX;
+    return type_is_float(job->result) && !op_is(job->op, SB_FAMILY_EXTREME);
 }
 
 /* Whether integer_total takes it. Long runs of 64 bits are quicker in an accumulator's one pass. */

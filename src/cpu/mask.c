@@ -4,13 +4,9 @@
 #include "cpu/bit_kernels.h"
 #include "cpu/isa.h"
 
-INLINE bool is_extremum(sb_op op) {
-    return op == SB_MIN || op == SB_MAX || op_is_arg(op);
-}
-
 /* What every other value beats, or equals. */
 INLINE uint64_t worst_value(sb_op op, sb_type type) {
-    return fold_identity(op == SB_MIN || op == SB_ARGMIN ? SB_MIN : SB_MAX, type);
+    return fold_identity(OP_MERGE(op), type);
 }
 
 INLINE uint64_t one_of(sb_type type) {
@@ -18,16 +14,16 @@ INLINE uint64_t one_of(sb_type type) {
 }
 
 uint64_t sb_mask_filler(const sb_job *job) {
-    if (is_extremum(job->op))
+    if (op_is_extremum(job->op))
         return job->skip_nan ? format_of(job->input).nan : worst_value(job->op, job->input);
-    if (job->op == SB_PROD || job->op == SB_ALL) return one_of(job->input);
     if (op_is_moment(job->op) && type_is_float(job->input)) return format_of(job->input).nan;
-    if (job->op == SB_AND) return UINT64_MAX;
+    const uint64_t identity = MERGE_IDENTITY(OP_MERGE(job->op));
+    if (identity) return identity == 1 ? one_of(job->input) : identity;
     return type_is_float(job->input) ? format_of(job->input).sign : 0;
 }
 
 bool sb_mask_needs_counts(const sb_job *job) {
-    if (is_extremum(job->op)) return op_is_arg(job->op) != job->skip_nan;
+    if (op_is_extremum(job->op)) return op_is_arg(job->op) != job->skip_nan;
     return type_is_float(job->result) && job->op != SB_PROD;
 }
 
@@ -68,7 +64,7 @@ static void correct_indices(const sb_plan *plan, sb_panel *panel, sb_dim origin,
 static void correct_empty(const sb_job *job, const double *present, size_t count, void *out) {
     float_format f = format_of(job->result);
     uint64_t bits = job->op == SB_MEAN ? f.nan : 0;
-    if (is_extremum(job->op)) bits = worst_value(job->op, job->result);
+    if (op_is_extremum(job->op)) bits = worst_value(job->op, job->result);
     if (job->has_initial) bits = number_of(job->result, job->initial).nan ? f.nan : job->initial;
     cpu_kernels()->mask->overwrite_empty(out, type_size(job->result), present, count, bits);
 }

@@ -14,6 +14,10 @@ sb_op_family sb_op_family_of(sb_op op) {
     return (unsigned)op < SB_OP_COUNT ? operators[op].family : SB_FAMILY_EXTREME;
 }
 
+sb_op sb_op_merge_of(sb_op op) {
+    return OP_MERGE(op);
+}
+
 const char *sb_op_name(sb_op op) {
     return (unsigned)op < SB_OP_COUNT ? operators[op].name : NULL;
 }

@@ -6,7 +6,7 @@ import struct
 import numpy as np
 import pytest
 from oracle import ARITHMETIC, BITWISE, printed
-from program import answer, npy_bytes, refusal
+from program import answer, npy_bytes, refusal, table
 
 CODES = ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"]
 
@@ -201,3 +201,12 @@ def test_requests_that_do_not_suit_the_array(save):
     refusal("sum", floats, "--result", "i64")
     refusal("argmin", floats, "--initial", 1)
     refusal("argmin", save(np.zeros(300)), "--result", "u8")
+
+
+def test_every_operator_takes_cells_as_it_does_elements():
+    """The program tallies a table's cells itself, and the library reduces an array."""
+    listed = answer("--help").split("\nOP:")[1].split("\n")[0]
+    x = np.array([[3, -5, 0], [-2, 7, 0], [6, 1, 4], [-9, 0, 0]])
+    for op in listed.split():
+        chosen = ["--column", 1, "--column", 2] if op == "dot" else ["--axis", 0]
+        assert answer(op, *chosen, stdin=table(x)) == answer(op, *chosen, stdin=npy_bytes(x)), op

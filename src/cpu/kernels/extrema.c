@@ -86,7 +86,7 @@ static size_t arg_finish(sb_panel *panel, const sb_job *job, size_t count, void 
 #define VECTOR_BITS vu
 #include "cpu/kernels/extrema.inc"
 
-const sb_reducer *const ISA(sb_minimum)[] = {
-    BY_INTEGER_SIZE(min), [SB_F32] = &min_float_32, [SB_F64] = &min_float_64};
-const sb_reducer *const ISA(sb_argmin)[] = {
-    BY_INTEGER_SIZE(arg), [SB_F32] = &arg_float_32, [SB_F64] = &arg_float_64};
+const sb_reducer *const ISA(sb_folds_min)[] = {BY_SIZE(min, min_float)};
+const sb_reducer *const ISA(sb_folds_max)[] = {BY_SIZE(min, min_float)};
+const sb_reducer *const ISA(sb_folds_argmin)[] = {BY_SIZE(arg, arg_float)};
+const sb_reducer *const ISA(sb_folds_argmax)[] = {BY_SIZE(arg, arg_float)};

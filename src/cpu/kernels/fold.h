@@ -36,4 +36,8 @@ enum { FOLD_BAND = 64, FOLD_LONG_ROW = 32, FOLD_MANY_COLUMNS = 16 };
     [SB_I8] = &name##_8, [SB_I16] = &name##_16, [SB_I32] = &name##_32, [SB_I64] = &name##_64, \
     [SB_U8] = &name##_8, [SB_U16] = &name##_16, [SB_U32] = &name##_32, [SB_U64] = &name##_64
 
+/* The same for every type, with the reducers floats_32 and floats_64. */
+#define BY_SIZE(name, floats) \
+    BY_INTEGER_SIZE(name), [SB_F32] = &floats##_32, [SB_F64] = &floats##_64
+
 #endif

@@ -30,7 +30,7 @@ static void start(sb_panel *panel, const sb_job *job, size_t count) {
 }
 
 static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
-    const sb_reducer *wrapped = ISA(sb_wrapped_sum)[job->input];
+    const sb_reducer *wrapped = ISA(sb_folds_sum)[job->input];
     if (type_size(job->input) < 8) {
         wrapped->add(panel, job, tile);
         return;

@@ -65,6 +65,6 @@
 #define SUM(t, T, id, ...) [id] = &sum_##t,
 #define DOT(t, T, id, ...) [id] = &dot_##t,
 #define PROD(t, T, id, ...) [id] = &product_##t,
-const sb_reducer *const ISA(sb_wrapped_sum)[] = {SB_INTEGER_TYPES(SUM)};
-const sb_reducer *const ISA(sb_wrapped_dot)[] = {SB_INTEGER_TYPES(DOT)};
-const sb_reducer *const ISA(sb_wrapped_product)[] = {SB_INTEGER_TYPES(PROD)};
+const sb_reducer *const ISA(sb_folds_sum)[] = {SB_INTEGER_TYPES(SUM)};
+const sb_reducer *const ISA(sb_folds_dot)[] = {SB_INTEGER_TYPES(DOT)};
+const sb_reducer *const ISA(sb_folds_prod)[] = {SB_INTEGER_TYPES(PROD)};

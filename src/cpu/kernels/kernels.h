@@ -10,15 +10,9 @@
 SB_ROUNDING_REDUCERS(SB_DECLARE)
 #undef SB_DECLARE
 
-/* X(sb_op, name), for ISA(sb_name), a table by element type of the reducers that do not round. */
-/* clang-format off */
-#define SB_FOLDS(X)                                                           \
-    X(SB_SUM, wrapped_sum) X(SB_DOT, wrapped_dot) X(SB_PROD, wrapped_product) \
-    X(SB_MIN, minimum) X(SB_MAX, minimum) X(SB_ARGMIN, argmin) X(SB_ARGMAX, argmin) \
-    X(SB_AND, bit_or) X(SB_OR, bit_or) X(SB_XOR, bit_xor) X(SB_ALL, test) X(SB_ANY, test)
-/* clang-format on */
-#define SB_DECLARE(op, name) extern const sb_reducer *const ISA(sb_##name)[];
-SB_FOLDS(SB_DECLARE)
+/* An operator's reducers that do not round, by element type. Means and moments have none. */
+#define SB_DECLARE(X, name, ...) extern const sb_reducer *const ISA(sb_folds_##name)[];
+SB_OPERATOR_ROWS(SB_DECLARE, )
 #undef SB_DECLARE
 
 sb_ulp_kernel ISA(sb_ordinary_ulps);

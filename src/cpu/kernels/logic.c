@@ -25,7 +25,8 @@ static witness witness_for(const sb_job *job) {
 #define BITS 64
 #include "cpu/kernels/logic.inc"
 
-const sb_reducer *const ISA(sb_bit_or)[] = {BY_INTEGER_SIZE(or)};
-const sb_reducer *const ISA(sb_bit_xor)[] = {BY_INTEGER_SIZE(xor)};
-const sb_reducer *const ISA(sb_test)[] = {
-    BY_INTEGER_SIZE(test), [SB_F32] = &test_32, [SB_F64] = &test_64};
+const sb_reducer *const ISA(sb_folds_and)[] = {BY_INTEGER_SIZE(or)};
+const sb_reducer *const ISA(sb_folds_or)[] = {BY_INTEGER_SIZE(or)};
+const sb_reducer *const ISA(sb_folds_xor)[] = {BY_INTEGER_SIZE(xor)};
+const sb_reducer *const ISA(sb_folds_all)[] = {BY_SIZE(test, test)};
+const sb_reducer *const ISA(sb_folds_any)[] = {BY_SIZE(test, test)};

@@ -14,11 +14,13 @@ static sb_exact_adder *const exact_add[] = {SB_TYPES(ADDER)};
 SB_FUNCTIONS(DECLARE)
 static const sb_loops *const functions[] = {SB_FUNCTIONS(LOOPS)};
 
-#define FOLD(op, name) [op] = ISA(sb_##name),
+#define ALWAYS_ROUNDS(family) ((family) == SB_FAMILY_MEAN || (family) == SB_FAMILY_MOMENT)
+#define FOLDS(X, name, id, family, ...) \
+    [id] = ALWAYS_ROUNDS(SB_FAMILY_##family) ? NULL : ISA(sb_folds_##name),
 #define REDUCER(name) .name = &ISA(sb_##name),
 
 const sb_kernels ISA(sb_kernels) = {.name = QUOTE(LANES_NAME),
-                                    .folds = {SB_FOLDS(FOLD)},
+                                    .folds = {SB_OPERATOR_ROWS(FOLDS, )},
                                     .exact_add = exact_add,
                                     .add_integer_powers = ISA(sb_add_integer_powers),
                                     .sum_segments = ISA(sb_sum_segments),

@@ -1,20 +1,22 @@
 /* The reducers that are one integer operation: OP is a wrapping sum, dot or product, a bitwise
  * operator, all or any. */
+#include "base/operators.h"
 #include "gpu/kernels/reducer.h"
 
-#define TOTAL (OP == SB_SUM || OP == SB_DOT || OP == SB_PROD)
-#define TRUTH (OP == SB_ALL || OP == SB_ANY)
+#define MERGE OP_MERGE(OP)
+#define TOTAL (MERGE == SB_SUM || MERGE == SB_PROD)
+#define TRUTH (OP_FAMILY(OP) == SB_FAMILY_LOGICAL)
 
 typedef uint64_t state;
 
 /* A macro, so that a batch can be folded in the narrowest type that does. */
-#define COMBINE(a, b)                           \
-    (OP == SB_PROD                  ? (a) * (b) \
-     : TOTAL                        ? (a) + (b) \
-     : OP == SB_AND || OP == SB_ALL ? (a) & (b) \
-     : OP == SB_XOR                 ? (a) ^ (b) \
-                                    : (a) | (b))
-#define IDENTITY (OP == SB_AND ? UINT64_MAX : OP == SB_PROD || OP == SB_ALL)
+#define COMBINE(a, b)                                 \
+    (MERGE == SB_PROD                     ? (a) * (b) \
+     : MERGE == SB_SUM                    ? (a) + (b) \
+     : MERGE == SB_AND || MERGE == SB_ALL ? (a) & (b) \
+     : MERGE == SB_XOR                    ? (a) ^ (b) \
+                                          : (a) | (b))
+#define IDENTITY MERGE_IDENTITY(MERGE)
 
 INLINE state start(const gpu_job *job) {
     return IDENTITY;
@@ -28,7 +30,7 @@ INLINE uint64_t term_of(const task *t, element x, element y) {
 
 INLINE bool add(state *s, const task *t, const terms *in) {
     /* A batch of the products of bytes, or of 16-bit terms, cannot overflow 32 bits. */
-    const bool short_total = OP != SB_PROD && SIZE * (DOT ? 2 : 1) <= 2;
+    const bool short_total = MERGE == SB_SUM && SIZE * (DOT ? 2 : 1) <= 2;
     uint64_t wide = *s;
     uint32_t narrow = (uint32_t)IDENTITY;
     UNROLLED (int k = 0; k < in->n; k++) {
