@@ -60,15 +60,16 @@ static void compete(tally *t, number x, uint64_t index) {
 
 void tally_absorb(tally *t, const number *x, uint64_t index) {
     int128 *bits = &t->best.value.integer;
+    const int128 term = t->how->family == SB_FAMILY_LOGICAL ? x->real != 0 : x->integer;
     t->has_reals |= x->kind != NUMBER_INTEGER;
     switch (t->how->merge) {
     case SB_SUM: add_term(t, x); break;
     case SB_PROD: multiply(t, x); break;
-    case SB_AND: *bits &= x->integer; break;
-    case SB_OR: *bits |= x->integer; break;
-    case SB_XOR: *bits ^= x->integer; break;
-    case SB_ALL: *bits &= x->real != 0; break;
-    case SB_ANY: *bits |= x->real != 0; break;
+    case SB_AND:
+    case SB_ALL: *bits &= term; break;
+    case SB_OR:
+    case SB_ANY: *bits |= term; break;
+    case SB_XOR: *bits ^= term; break;
     default: compete(t, *x, index);
     }
 }
