@@ -10,7 +10,7 @@ bool is_dense(const sb_view *view) {
         stride *= view->shape[d];
     }
     bool aligned = ((uintptr_t)view->data & (size_of(view->type) - 1)) == 0;
-    return stride == 0 || (in_order && aligned && !view->byte_swapped);
+    return !view->byte_swapped && (stride == 0 || (in_order && aligned));
 }
 
 PyObject *shape_tuple(int ndim, const size_t *length) {

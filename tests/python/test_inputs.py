@@ -43,6 +43,13 @@ def test_lists_buffers_and_layouts():
     assert sb.sqrt([4, 9], out) is out and out.tolist() == [2, 3]
 
 
+@pytest.mark.parametrize("length", [0, 3])
+def test_out_may_have_the_other_byte_order(length):
+    x, out = np.full((length, 2), 2.0), np.zeros(length, ">f8")
+    assert sb.sum(x, axis=1, out=out) is out and out.tolist() == [4] * length
+    assert sb.add(x[:, 0], 1, out=out) is out and out.tolist() == [3] * length
+
+
 def test_nothing_is_copied():
     x = np.ones((400, 500))
     given = [x, x.T[::-2], x.astype(">f8"), memoryview(x), Producer(x.T), x > 0]
