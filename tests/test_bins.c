@@ -18,6 +18,7 @@ static table table_new(size_t keys, size_t width) {
     table t = {0};
     vary_keyed_sums();
     assert_ok(sb_bins_new(sb_queue_device(test_queue()), keys, width, &t.bins));
+    assert_ptr_equal(sb_bins_device(t.bins), sb_queue_device(test_queue()));
     return t;
 }
 

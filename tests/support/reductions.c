@@ -7,20 +7,20 @@
 #include <string.h>
 
 bool op_takes(sb_op op, sb_type type) {
-    return !is_float(type) || (op != SB_AND && op != SB_OR && op != SB_XOR);
+    return !is_float(type) || sb_op_family_of(op) != SB_FAMILY_BITWISE;
 }
 
 question random_question(sb_op op, sb_type input, size_t length, uint64_t *initial) {
     question q = {op, input, sb_op_result_type(op, input), {.skip_nan = random_below(3) == 0}};
     sb_type integer = (sb_type)random_below(SB_F32), floating = random_below(2) ? SB_F32 : SB_F64;
-    bool total = op == SB_SUM || op == SB_PROD || op == SB_DOT,
-         index = op == SB_ARGMIN || op == SB_ARGMAX;
+    const sb_op_family family = sb_op_family_of(op);
+    bool total = family == SB_FAMILY_TOTAL, index = family == SB_FAMILY_INDEX;
     bool spread = op == SB_VAR || op == SB_STD;
     if (spread) q.options.ddof = random_below(random_below(4) ? 2 : length + 2);
     if (random_below(2)) {
-        if (op == SB_MEAN || op == SB_NORM || spread || total) q.result = floating;
+        if (family == SB_FAMILY_MEAN || family == SB_FAMILY_MOMENT || total) q.result = floating;
         if (total && !is_float(input) && random_below(2)) q.result = integer;
-        if (op == SB_ALL || op == SB_ANY || (index && length <= 128)) q.result = integer;
+        if (family == SB_FAMILY_LOGICAL || (index && length <= 128)) q.result = integer;
     }
     if (!index && random_below(3) == 0) {
         union {
