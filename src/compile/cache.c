@@ -2,6 +2,7 @@
  * zero, and the binary. Its name is a hash, but only the texts themselves decide a match. */
 #include "compile/cache.h"
 
+#include "base/hash.h"
 #include "compile/cache_folder.h"
 
 #include <stdlib.h>
@@ -9,18 +10,14 @@
 #include <unistd.h>
 
 /* Changing this retires every file of the present layout. */
-#define SEED UINT64_C(0xcbf29ce484222325)
+#define SEED HASH_START
 
 enum { CHECKSUM, COMPILER, SOURCE, BINARY, PARTS };
 
-/* FNV-1a */
 static uint64_t hash(const struct iovec *parts, int from, int to) {
     uint64_t h = SEED;
-    for (int k = from; k < to; k++) {
-        const unsigned char *bytes = parts[k].iov_base;
-        for (size_t i = 0; i < parts[k].iov_len; i++)
-            h = (h ^ bytes[i]) * UINT64_C(0x100000001b3);
-    }
+    for (int k = from; k < to; k++)
+        h = hash_bytes(h, parts[k].iov_base, parts[k].iov_len);
     return h;
 }
 

@@ -2,6 +2,7 @@
  * Users store these: a change needs a new version, and every older one must still load. */
 #include "arith/row.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "samebits/acc.h"
 
 _Static_assert(SB_ACC_DOT_WORDS == ROW_COUNTERS + SB_ACC_DIGITS, "the long row holds every digit");
@@ -50,14 +51,6 @@ static uint64_t get_little_endian(const unsigned char *p, size_t bytes) {
     return value;
 }
 
-/* 64-bit FNV-1a. */
-static uint64_t checksum(const unsigned char *p, size_t bytes) {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (size_t k = 0; k < bytes; k++)
-        hash = (hash ^ p[k]) * UINT64_C(0x100000001b3);
-    return hash;
-}
-
 sb_status sb_acc_save(const sb_acc *acc, void *bytes, size_t capacity, size_t *size) {
     int64_t row[SB_ACC_DOT_WORDS] = {0};
     size_t words = row_write(row, SB_ACC_SUM_WORDS, acc) ? SB_ACC_SUM_WORDS : SB_ACC_DOT_WORDS;
@@ -72,7 +65,7 @@ sb_status sb_acc_save(const sb_acc *acc, void *bytes, size_t capacity, size_t *s
     put_little_endian(p + WORDS_AT, 4, words);
     for (size_t k = 0; k < words; k++)
         put_little_endian(p + ROW_AT + 8 * k, 8, (uint64_t)row[k]);
-    put_little_endian(p + *size - 8, 8, checksum(p, *size - 8));
+    put_little_endian(p + *size - 8, 8, hash_bytes(HASH_START, p, *size - 8));
     return SB_OK;
 }
 
@@ -95,7 +88,7 @@ sb_status sb_acc_load(sb_acc *acc, const void *bytes, size_t size) {
         return FAIL(SB_ERR_FORMAT, "the saved accumulator should have %zu bytes, not %zu",
                     FRAME + 8 * words, size);
     }
-    if (get_little_endian(p + size - 8, 8) != checksum(p, size - 8)) {
+    if (get_little_endian(p + size - 8, 8) != hash_bytes(HASH_START, p, size - 8)) {
         return FAIL(SB_ERR_FORMAT, "the saved accumulator is damaged: its checksum is wrong");
     }
     int64_t row[SB_ACC_DOT_WORDS];
