@@ -4,15 +4,20 @@
 
 #include "base/user_launch.h"
 #include "cpu/reducer.h"
+#include "cpu/threads.h"
 #include "cpu/user_list.h"
 #include "lang/shapes.h"
 
 #include <stdatomic.h>
 
+enum { MOST_QUICK_RESULTS = 8 };
+
 typedef struct {
     void *library;
     const user_module *module;
     bool checking, in_lanes;
+    bool is_quick;        /* it suits cpu/user_quick.h */
+    atomic_int pause;     /* launches that are still to go without estimates */
     size_t room_each;     /* bytes that a thread needs */
     _Atomic float cycles; /* that an index took in the last launch, if the body has loops */
 } sb_user_module;
@@ -21,6 +26,18 @@ typedef struct {
 sb_status sb_cpu_user_build(const sb_kernels *isa, const lang_program *program,
                             const lang_shapes *shapes, bool checking, sb_user_module *built);
 void sb_cpu_user_unload(sb_user_module *built);
+
+enum { BYTES_A_CYCLE = 4 }; /* to put a body's cost in the terms of sb_thread_grain */
+
+/* A body with loops is taken to be long until it has been timed. */
+INLINE size_t user_threads(const sb_user_module *built, const lang_shapes *shapes, size_t n) {
+    const size_t cycles = !shapes->has_loops  ? (size_t)shapes->cost
+                          : built->cycles > 0 ? (size_t)built->cycles + 1
+                                              : 1 << 30;
+    size_t bytes;
+    if (__builtin_mul_overflow(cycles * BYTES_A_CYCLE, n, &bytes)) bytes = SIZE_MAX;
+    return max_size(1, min_size(n, threads_for(bytes)));
+}
 
 /* Gives a launch's results to the caller. There is an outcome for each reduction, and then the
  * first stray index; but a sum or product of floats is in `lists`. `faults` are those that keep no

@@ -6,6 +6,7 @@
 #include "cpu/functions.h"
 #include "cpu/user.h"
 #include "lang/print.h"
+#include "lang/repeat.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -57,16 +58,39 @@ static int ways_for(const lang_program *program, const lang_shapes *shapes,
     return 1;
 }
 
+static bool is_brief(const lang_program *program, const lang_shapes *shapes,
+                     const lang_pieces *pieces) {
+    return !shapes->has_loops && !program->tables && !pieces->cut &&
+           program->reductions <= MOST_QUICK_RESULTS;
+}
+
+/* A longer body would gain little, and have more to build and to run twice. And terms that wait for
+ * a division are added more quickly by cpu/user/sums.h, which lags behind them. */
+enum { MOST_ESTIMATED_COST = 48 };
+
+static bool suits_estimates(const lang_program *program, const lang_shapes *shapes) {
+    bool waits = false, lags = false;
+    for (int k = 0; k < program->steps.n; k++) {
+        const lang_step *step = &program->steps.at[k];
+        if (step->action == DO_DIV || step->action == DO_SQRT)
+            waits |= shapes->shape[step->to].varies;
+        if (step->action == DO_ADD_TERM) lags |= !program->bindings.at[step->what].is_narrow;
+    }
+    return shapes->cost <= MOST_ESTIMATED_COST && !(waits && lags) &&
+           sb_lang_repeats(program, shapes);
+}
+
 /* Whether the vectors are wide is known only once they have been printed. */
 static char *source_for(const target *t, const lang_program *program, const lang_shapes *shapes,
                         const lang_pieces *pieces, const lang_late *late,
                         const sb_user_module *built) {
     const bool in_lanes = built->in_lanes, checking = built->checking;
     const int ways = ways_for(program, shapes, pieces);
+    const bool estimates = built->is_quick && program->sums + program->products > 0;
     sb_draft draft;
     if (!sb_source_start(&draft)) return NULL;
     const bool wide =
-        in_lanes && sb_lang_print_many(draft.out, program, shapes, pieces, late, ways);
+        in_lanes && sb_lang_print_many(draft.out, program, shapes, pieces, late, ways, estimates);
     if (!in_lanes) sb_lang_print_one(draft.out, program, pieces, checking);
     char *functions = sb_source_close(&draft);
     if (!functions || !sb_source_start(&draft)) {
@@ -75,8 +99,8 @@ static char *source_for(const target *t, const lang_program *program, const lang
     }
     fprintf(draft.out,
             "#define SB_ISA_%s\n#define VECTOR_BYTES %d\n#define WIDE %d\n#define WAYS %d\n#define "
-            "IN_PIECES %d\n#define LATE_INPUTS %d\n",
-            t->macro, t->vector_bytes, wide, ways, pieces->cut != NULL, late->inputs);
+            "IN_PIECES %d\n#define LATE_INPUTS %d\n#define ESTIMATES %d\n",
+            t->macro, t->vector_bytes, wide, ways, pieces->cut != NULL, late->inputs, estimates);
     sb_lang_print_lists(draft.out, program, checking);
     if (in_lanes) sb_lang_print_lanes_list(draft.out, program);
     fprintf(draft.out, "#include \"cpu/user/%s.h\"\n%s#include \"cpu/user/finish.h\"\n",
@@ -120,13 +144,15 @@ sb_status sb_cpu_user_build(const sb_kernels *isa, const lang_program *program,
         sb_lang_pieces(program, &pieces) && (pieces.cut || sb_lang_late(program, shapes, &late));
     built->checking = checking;
     built->in_lanes = t->vector_bytes > 8 && !checking && suits_lanes(program, shapes, &pieces);
+    built->is_quick = built->in_lanes && is_brief(program, shapes, &pieces) &&
+                      (program->sums + program->products == 0 || suits_estimates(program, shapes));
     char *source = has_memory ? source_for(t, program, shapes, &pieces, &late, built) : NULL;
     sb_lang_free_pieces(&pieces), sb_lang_free_shapes(&late.shapes);
     if (!source) return FAIL(SB_ERR_MEMORY, "no memory for a kernel's source");
     sb_status status = sb_system_build(source, t->flags, &built->library);
     free(source);
     TRY(status);
-    atomic_init(&built->cycles, 0);
+    atomic_init(&built->cycles, 0), atomic_init(&built->pause, 0);
     status = start_module(isa, built);
     if (status == SB_OK) built->room_each = sb_cpu_user_room(program, built->module);
     if (status != SB_OK) sb_cpu_user_unload(built);

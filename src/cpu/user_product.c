@@ -25,15 +25,20 @@ static sb_tile tile_of(const user_list *list) {
     return (sb_tile){.x = list->x, .count = 1, .length = list->used, .step = 1};
 }
 
+/* Factors whose exponents come to this much each would only leave the range of the quick way. */
+enum { WILD_EXPONENT = 32 };
+
 /* Leaves the product of all the factors so far as result 0. */
 static void estimate_in(sb_panel *panel, const sb_job *job, const user_list *list) {
-    const sb_reducer *reducer = cpu_kernels()->product_estimate;
     const scaled_product s = estimate_of(list);
+    const bool is_wild = abs_stride((ptrdiff_t)s.exponent) > WILD_EXPONENT * list->terms;
+    const sb_reducer *reducer =
+        is_wild ? cpu_kernels()->careful_product : cpu_kernels()->product_estimate;
     const sb_tile tile = tile_of(list);
     reducer->start(panel, job, 1);
     panel->scaled.hi[0] = s.hi, panel->scaled.lo[0] = s.lo, panel->scaled.sign[0] = s.sign;
     panel->scaled.exponent[0] = s.exponent, panel->scaled.specials[0] = s.specials;
-    if (list->used) reducer->add(panel, job, &tile);
+    if (list->used && !(s.specials & FACTOR_NAN)) reducer->add(panel, job, &tile);
 }
 
 static NOINLINE void drain_to_estimate(user_list *list) {

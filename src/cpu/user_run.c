@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 enum {
-    BYTES_A_CYCLE = 4,    /* to put a body's cost in the terms of sb_thread_grain */
     FEW_BYTES = 36 << 10, /* of room, which the stack gives */
     TURNS = 32,           /* a guess at how often a loop goes round */
     LONG_SHARE = 1 << 22, /* some 40 us, as `cycles` counts; it repays handing out pieces */
@@ -54,7 +53,7 @@ size_t sb_cpu_user_room(const lang_program *program, const user_module *module) 
 
 INLINE user_thread thread_in(char *room, const sb_user_job *job) {
     outcome *outcomes = (outcome *)(room + job->built->room_each) - (job->program->reductions + 1);
-    return (user_thread){outcomes, (user_list *)(room + job->built->module->frame_bytes),
+    return (user_thread){outcomes, NULL, (user_list *)(room + job->built->module->frame_bytes),
                          (user_scatter *)outcomes - job->program->tables, room};
 }
 
@@ -127,16 +126,6 @@ static void work(void *context, size_t from, size_t to) {
             if (own.scatters[k].has_bad_key) t->faults |= FAULT_KEY_LEFT_OUT;
         }
     }
-}
-
-/* A body with loops is taken to be long until it has been timed. */
-INLINE size_t threads_to_use(const sb_user_module *built, const lang_shapes *shapes, size_t n) {
-    const size_t cycles = !shapes->has_loops  ? (size_t)shapes->cost
-                          : built->cycles > 0 ? (size_t)built->cycles + 1
-                                              : 1 << 30;
-    size_t bytes;
-    if (__builtin_mul_overflow(cycles * BYTES_A_CYCLE, n, &bytes)) bytes = SIZE_MAX;
-    return max_size(1, min_size(n, threads_for(bytes)));
 }
 
 /* Pieces are whole vectors, unless there are too few indices for that. */
@@ -229,7 +218,7 @@ INLINE sb_status run_alone(const sb_user_job *job, char *room, bool *again) {
 sb_status sb_cpu_user_run(sb_user_job *job) {
     _Alignas(128) char few[FEW_BYTES];
     const float_env saved = float_env_enter();
-    const size_t threads = threads_to_use(job->built, job->shapes, job->launch->n);
+    const size_t threads = user_threads(job->built, job->shapes, job->launch->n);
     const bool is_alone = threads == 1 && !job->shapes->has_loops && !job->program->tables &&
                           job->built->room_each <= FEW_BYTES;
     bool again = false;

@@ -10,6 +10,10 @@
  *   spmd_compare(S, relation, a, b)      LESS, AT_MOST or EQUAL
  *   spmd_lesser(S, a, b)                 a < b ? a : b, of floats
  *   spmd_least_words, _greatest_words    of two vu64, as unsigned halves
+ *   spmd_lesser_size(S, size, x)         at most both, or for `greater` at least, if neither is NaN
+ *   spmd_larger(a, b), spmd_smaller      two doubles in order of size, where these are defined
+ *   spmd_product_error(x, y, p)          x y - p, of doubles, rounded once
+ *   spmd_widen_low(V, x), _high          half of a whole vector of floats, as the doubles V
  *   spmd_extreme(S, min or max, a, b)    of integers, where SPMD_EXTREMES(S)
  *   spmd_fma, _sqrt, _floor, _ceil, _trunc, _rint
  *   spmd_select(S, m, a, b)              a in the lanes of m, and b in the others
@@ -72,12 +76,13 @@ typedef vi32 vtruth;
 #endif
 
 #ifdef __clang__
-#define spmd_shuffle(a, b, from)                                                          \
-    ({                                                                                    \
-        __typeof__(a) picked_;                                                            \
-        UNROLLED (int k_ = 0; k_ < WIDTH; k_++)                                           \
-            picked_[k_] = (from)[k_] < WIDTH ? (a)[(from)[k_]] : (b)[(from)[k_] % WIDTH]; \
-        picked_;                                                                          \
+#define spmd_shuffle(a, b, from)                                                    \
+    ({                                                                              \
+        enum { N_ = sizeof(a) / sizeof((a)[0]) };                                   \
+        __typeof__(a) picked_;                                                      \
+        UNROLLED (int k_ = 0; k_ < N_; k_++)                                        \
+            picked_[k_] = (from)[k_] < N_ ? (a)[(from)[k_]] : (b)[(from)[k_] % N_]; \
+        picked_;                                                                    \
     })
 #else
 #define spmd_shuffle(a, b, from) __builtin_shuffle(a, b, from)
@@ -87,6 +92,16 @@ typedef vi32 vtruth;
 #include "lanes/spmd_neon.h"
 #else
 #include "lanes/spmd_x86.h"
+#endif
+
+#ifndef spmd_lesser_size
+#define SIZE_OF(S, x)                                                                      \
+    ({                                                                                     \
+        typedef uint64_t words_ __attribute__((vector_size(sizeof(x))));                   \
+        (__typeof__(x))((words_)(x) & ~(sizeof(S) == 8 ? F64_SIGN : F64_SIGN | F32_SIGN)); \
+    })
+#define spmd_lesser_size(S, size, x) spmd_least_words(size, SIZE_OF(S, x))
+#define spmd_greater_size(S, size, x) spmd_greatest_words(size, SIZE_OF(S, x))
 #endif
 
 #define PLAIN_CONVERSION(from, to)                \

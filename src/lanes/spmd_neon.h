@@ -26,6 +26,9 @@
 #define spmd_fma(S, x, y, z)                                                                    \
     INSTRUCTION_OF(x, "fmla" OPERAND(0, S) "," OPERAND(2, S) "," OPERAND(3, S), "0"(z), "w"(x), \
                    "w"(y))
+#define spmd_product_error(x, y, p) spmd_fma(f64, x, y, -(p))
+#define spmd_widen_low(V, x) INSTRUCTION_OF((V){0}, "fcvtl %0.2d, %1.2s", "w"(x))
+#define spmd_widen_high(V, x) INSTRUCTION_OF((V){0}, "fcvtl2 %0.2d, %1.4s", "w"(x))
 #define spmd_multiply_halves(a, b) (((a)&UINT32_MAX) * ((b)&UINT32_MAX))
 
 #define OF_WORDS(text, a, b) INSTRUCTION_OF(a, text " %0.4s, %1.4s, %2.4s", "w"(a), "w"(b))

@@ -22,6 +22,8 @@
 #define spmd_trunc(S, x) UNARY(ROUNDING REALS(S) "$11, ", x)
 #define spmd_fma(S, x, y, z) \
     INSTRUCTION_OF(__typeof__(x), "vfmadd231" REALS(S) "%3, %2, %0", "0"(z), "v"(x), "v"(y))
+#define spmd_product_error(x, y, p) \
+    INSTRUCTION_OF(__typeof__(x), "vfmsub213pd %3, %2, %0", "0"(x), "v"(y), "v"(p))
 #define spmd_lesser(S, a, b) OF_TWO("vmin" REALS(S), a, b)
 #define spmd_multiply_halves(a, b) OF_TWO("vpmuludq ", a, b)
 #define spmd_least_words(a, b) OF_TWO("vpminud ", a, b)
@@ -48,6 +50,14 @@
 #define SPMD_MASKS(E) true
 #define SPMD_QUICK_MASKS true
 #define SPMD_EXTREMES(S) true
+
+#define spmd_smaller(a, b) OF_TWO("vrangepd $6, ", a, b)
+#define spmd_larger(a, b) OF_TWO("vrangepd $7, ", a, b)
+#define spmd_lesser_size(S, size, x) OF_TWO("vrange" REALS(S) "$10, ", size, x)
+#define spmd_greater_size(S, size, x) OF_TWO("vrange" REALS(S) "$11, ", size, x)
+#define spmd_widen_low(V, x) INSTRUCTION_OF(V, "vcvtps2pd %t1, %0", "v"(x))
+#define spmd_widen_high(V, x) \
+    INSTRUCTION_OF(V, "vextractf64x4 $1, %1, %t0; vcvtps2pd %t0, %0", "v"(x))
 
 #if WIDE
 typedef uint8_t vtruth;
@@ -105,6 +115,10 @@ typedef uint16_t vtruth;
 #define SPMD_MASKS(E) (sizeof(E) >= 4)
 #define SPMD_QUICK_MASKS false
 #define SPMD_EXTREMES(S) (sizeof(S) == 4)
+
+#define spmd_widen_low(V, x) INSTRUCTION_OF(V, "vcvtps2pd %x1, %0", "v"(x))
+#define spmd_widen_high(V, x) \
+    INSTRUCTION_OF(V, "vextractf128 $1, %1, %x0; vcvtps2pd %x0, %0", "v"(x))
 
 #define BLEND(m, a, b) \
     INSTRUCTION_OF(__typeof__(a), "vblendvps %1, %2, %3, %0", "x"(m), "x"(a), "x"(b))

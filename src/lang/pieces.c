@@ -11,8 +11,10 @@ enum { MOST_WHOLE = 5 };
 /* Roughly how much code a step becomes. */
 static int weight_of(lang_action action) {
     if (action == DO_ADD_TERM || action == DO_ADD_PRODUCT) return 20;
-    if (action == DO_FUNCTION || action == DO_NATIVE || touches_memory(action)) return 12;
-    return action == DO_IF || action == DO_MULTIPLY ? 6 : 1;
+    if (action == DO_FUNCTION || action == DO_NATIVE || action == DO_MULTIPLY ||
+        touches_memory(action))
+        return 12;
+    return action == DO_IF ? 6 : 1;
 }
 
 /* The statements of a scope since its last piece; and the weight of the `if` before an `else`. */

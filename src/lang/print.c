@@ -107,7 +107,8 @@ static bool print_late(printer p, const lang_late *late, int ways) {
 }
 
 bool sb_lang_print_many(FILE *out, const lang_program *program, const lang_shapes *shapes,
-                        const lang_pieces *pieces, const lang_late *late, int ways) {
+                        const lang_pieces *pieces, const lang_late *late, int ways,
+                        bool estimates) {
     printer p = {.out = out, .program = program, .shapes = shapes, .ways = 1, .is_partial = true};
     print_tables(&p);
     print_assumptions(&p);
@@ -116,6 +117,12 @@ bool sb_lang_print_many(FILE *out, const lang_program *program, const lang_shape
     print_function(&p, pieces, "some_lanes");
     p.is_partial = false, p.ways = ways;
     if (!pieces->cut) print_function(&p, NULL, "all_lanes");
+    if (estimates) {
+        p.estimates = true;
+        print_function(&p, NULL, "all_estimated");
+        p.is_partial = true, p.ways = 1;
+        print_function(&p, NULL, "some_estimated");
+    }
     for (int k = 0; k < program->parameters.n; k++) {
         const sb_parameter *v = &program->parameters.at[k];
         const lang_binding *b = &program->bindings.at[k];
@@ -173,6 +180,17 @@ void sb_lang_print_lanes_list(FILE *out, const lang_program *program) {
             sb_print(&p, " LIST(%d, %d, %T)", b->slot, list_number(program, k),
                      b->is_narrow ? SB_F32 : SB_F64);
         }
+    }
+    sb_print(&p, "\n#define ESTIMATED(ESTIMATE)");
+    for (int k = 0; k < program->parameters.n; k++) {
+        const sb_parameter *v = &program->parameters.at[k];
+        const lang_binding *b = &program->bindings.at[k];
+        if (v->role != SB_REDUCTION_ROLE || b->total) continue;
+        const bool rough = is_rough(program, k);
+        sb_print(&p, " ESTIMATE(%d, (sb_op)%d, %d, %d)", b->slot, v->op, rough,
+                 b->is_narrow               ? 24
+                 : rough || b->has_products ? 0
+                                            : 53);
     }
     sb_print(&p, "\n");
 }

@@ -23,7 +23,9 @@ void sb_lang_print_lists(FILE *out, const lang_program *program, bool checking);
 
 /* Defines the reductions again, for sb_lang_print_many. T is the type of what is listed.
  *
- *   IN_LANES(FOLD, SUM, LIST)           SUM(slot, list, has_products)  LIST(slot, list, T) */
+ *   IN_LANES(FOLD, SUM, LIST)           SUM(slot, list, has_products)  LIST(slot, list, T)
+ *   ESTIMATED(ESTIMATE)                 ESTIMATE(slot, op, rough, bits), as in cpu/user/estimates.h
+ */
 void sb_lang_print_lanes_list(FILE *out, const lang_program *program);
 
 /* The tables, and `one_index(const arguments *, state *, int64_t i)`. `pieces` may be NULL, and
@@ -37,12 +39,15 @@ void sb_lang_print_one(FILE *out, const lang_program *program, const lang_pieces
  *                  runs n indices from i, which are at least one and at most a vector
  *   all_lanes      has no n, and runs `ways` vectors, step by step together; a program in pieces
  *                  lacks it
- *   late_lanes     takes up to `ways` vectors of the n entries from i on in the queue, if there is
- * one assume(const arguments *, int64_t i, uint64_t *facts) gives ASSUMPTIONS facts. The two above
- * hold over a range of up to 2^40 indices at both of whose ends these are the same.
+ *   some_estimated, all_estimated
+ *                  are those two with estimates for sums and products, if `estimates`
+ *   late_lanes     takes up to `ways` vectors of the n entries from i on in the queue, if any
+ *   assume(const arguments *, int64_t i, uint64_t *facts)
+ *                  gives ASSUMPTIONS facts. Those above hold over a range of up to 2^40 indices at
+ *                  both of whose ends these are the same.
  *   main_place(const arguments *, int64_t i)
  *                  the address, in elements, of the access that is most worth aligning */
 bool sb_lang_print_many(FILE *out, const lang_program *program, const lang_shapes *shapes,
-                        const lang_pieces *pieces, const lang_late *late, int ways);
+                        const lang_pieces *pieces, const lang_late *late, int ways, bool estimates);
 
 #endif

@@ -187,18 +187,43 @@ static void print_on_memory(printer *p, int k, const lang_step *step) {
     }
 }
 
+static void print_estimate(printer *p, int k, const lang_step *step) {
+    sb_print(p, "%t_estimate_%s(&s->e%d, %d, %d, ", step->a,
+             step->action == DO_MULTIPLY ? "factor"
+             : step->b                   ? "product"
+                                         : "term",
+             p->program->bindings.at[step->what].slot, p->way, is_rough(p->program, step->what));
+    sb_print(p, step->b ? "%r, %r" : "%r", step->a, step->b);
+    sb_print(p, ", %s);\n", running(p, k));
+}
+
+/* A factor of 1 is common, and would cost as much as any other. */
+static void print_listing(printer *p, int k, const lang_step *step) {
+    const lang_binding *binding = &p->program->bindings.at[step->what];
+    const int x = step->a;
+    const bool widens = !binding->is_narrow && type_at(p, x) == SB_F32;
+    sb_print(p, "%t_list%s(&s->r%d, %r, %d, ", x, widens ? "_wide" : "", binding->slot, x,
+             p->way == p->ways - 1);
+    if (step->action == DO_MULTIPLY) {
+        sb_print(p, is_masked(p, k) ? "m%w & " : "");
+        sb_print(p, "vtruth_not(%t_equal(%r, %t_spread(1))), false);\n", x, x, x);
+    } else {
+        sb_print(p, "%s);\n", running(p, k));
+    }
+}
+
 static void print_update(printer *p, int k, const lang_step *step) {
     const lang_binding *binding = &p->program->bindings.at[step->what];
     p->view = p->shapes ? AS_VECTOR : AS_SCALAR;
-    if (p->shapes && (step->action == DO_MULTIPLY || binding->is_narrow)) {
-        const bool widens = !binding->is_narrow && type_at(p, step->a) == SB_F32;
-        sb_print(p, "%t_list%s(&s->r%d, %r, %d, %s);\n", step->a, widens ? "_wide" : "",
-                 binding->slot, step->a, p->way == p->ways - 1, running(p, k));
+    if (p->estimates || (p->shapes && (step->action == DO_MULTIPLY || binding->is_narrow))) {
+        (p->estimates ? print_estimate : print_listing)(p, k, step);
         return;
     }
     if (step->action == DO_MULTIPLY) {
-        sb_print(p, "product_multiply(&s->r%d, (sb_type)%d, %t_to_word(%r));\n", binding->slot,
-                 type_at(p, step->a), step->a, step->a);
+        const int x = step->a;
+        sb_print(p,
+                 "if (!%t_equal(%r, 1)) product_multiply(&s->r%d, (sb_type)%d, %t_to_word(%r));\n",
+                 x, x, binding->slot, type_at(p, x), x, x);
         return;
     }
     sb_print(p, step->b ? "%t_add_product(" : "%t_add_term(", step->a);

@@ -15,6 +15,7 @@ typedef struct {
     const lang_late *late;     /* the steps to put off, or NULL */
     bool checking, is_wide;
     bool is_partial; /* some lanes may be idle from the start */
+    bool estimates;  /* sums and products of floats */
     int defining;    /* a register whose definition is being written */
     view view;
     int ways, way; /* how many vectors there are, and which is being written */
@@ -54,6 +55,13 @@ INLINE lang_type type_at(const printer *p, int reg) {
 
 INLINE lang_shape shape_at(const printer *p, int reg) {
     return p->shapes ? p->shapes->shape[reg] : (lang_shape){0};
+}
+
+/* Whether plain doubles are enough to estimate a sum or a product. */
+INLINE bool is_rough(const lang_program *program, int parameter) {
+    const sb_parameter *v = &program->parameters.at[parameter];
+    const lang_binding *b = &program->bindings.at[parameter];
+    return v->op == SB_PROD ? b->is_narrow : v->type == SB_F32 && !b->has_products;
 }
 
 INLINE bool is_in_frame(const printer *p, int reg) {

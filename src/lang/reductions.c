@@ -61,13 +61,10 @@ static void add_exactly(parser *p, const update *u, int term, bool negated) {
     sb_emit_step(p, step);
 }
 
-/* A factor of 1 is common, and would cost as much as any other. */
 static void multiply_exactly(parser *p, const update *u, int factor) {
-    factor = exact_term(p, u, factor);
-    int scope = open_scope(
-        p, DO_IF, sb_emit_not_equal(p, factor, sb_emit_constant(p, type_of(p, factor), 1)));
-    sb_emit_step(p, (lang_step){.action = DO_MULTIPLY, .a = factor, .what = u->variable.which});
-    refer(p, DO_END, scope);
+    sb_emit_step(p, (lang_step){.action = DO_MULTIPLY,
+                                .a = exact_term(p, u, factor),
+                                .what = u->variable.which});
 }
 
 static int total_of(const parser *p, const update *u) {

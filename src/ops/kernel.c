@@ -5,6 +5,7 @@
 #include "gpu/user.h"
 #include "lang/repeat.h"
 #include "ops/device.h"
+#include "ops/kernel_quick.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -25,6 +26,7 @@ static sb_status wrap(lang_program *program, sb_kernel **made) {
     }
     if (kernel->shapes.settled) sb_lang_reach(program, &kernel->shapes, kernel->reach);
     kernel->repeats = program->products && sb_lang_repeats(program, &kernel->shapes);
+    sb_kernel_note_usual(kernel);
     *made = kernel;
     return SB_OK;
 }
@@ -75,21 +77,13 @@ void sb_kernel_free(sb_kernel *kernel) {
     }
     sb_lang_free(&kernel->program);
     sb_lang_free_shapes(&kernel->shapes);
-    free(kernel->reach);
+    free(kernel->reach), free(kernel->usual);
     free(kernel);
 }
 
 const sb_parameter *sb_kernel_parameters(const sb_kernel *kernel, size_t *count) {
     *count = (size_t)kernel->program.parameters.n;
     return kernel->program.parameters.at;
-}
-
-static sb_build *find(const sb_kernel *kernel, const sb_device *device, const sb_kernels *isa,
-                      bool checking) {
-    sb_build *build = kernel->builds;
-    while (build && (build->device != device || build->isa != isa || build->checking != checking))
-        build = build->next;
-    return build;
 }
 
 static sb_status add_build(sb_kernel *kernel, sb_device *device, const sb_kernels *isa,
@@ -123,10 +117,10 @@ sb_status sb_kernel_build_for(sb_kernel *kernel, const sb_queue *queue, bool che
                               sb_build **build) {
     sb_device *device = on_cpu(queue) ? NULL : queue->device;
     const sb_kernels *isa = device ? NULL : cpu_kernels();
-    *build = find(kernel, device, isa, checking);
+    *build = kernel_find_build(kernel, device, isa, checking);
     if (LIKELY(*build)) return SB_OK;
     lock(kernel);
-    *build = find(kernel, device, isa, checking);
+    *build = kernel_find_build(kernel, device, isa, checking);
     sb_status status = *build ? SB_OK : add_build(kernel, device, isa, checking, build);
     kernel->builder = 0;
     return status;

@@ -20,10 +20,20 @@ struct sb_kernel {
     lang_program program;
     lang_shapes shapes;
     lang_reach *reach;
-    bool repeats; /* as in lang/repeat.h; false if there is no product to need it */
+    bool repeats;           /* as in lang/repeat.h; false if there is no product to need it */
+    bool must_lie_apart;    /* the arguments of a quick launch, which may be run again */
+    struct sb_usual *usual; /* for each parameter, as in ops/kernel_quick.h; or NULL */
     _Atomic(sb_build *) builds;
     atomic_int builder; /* the process in which a thread is adding one, or 0 */
 };
+
+INLINE sb_build *kernel_find_build(const sb_kernel *kernel, const sb_device *device,
+                                   const sb_kernels *isa, bool checking) {
+    sb_build *build = kernel->builds;
+    while (build && (build->device != device || build->isa != isa || build->checking != checking))
+        build = build->next;
+    return build;
+}
 
 sb_status sb_kernel_build_for(sb_kernel *kernel, const sb_queue *queue, bool checking,
                               sb_build **build);

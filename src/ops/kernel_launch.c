@@ -1,6 +1,6 @@
 /* Launching a kernel, and giving the host what it comes to. */
 #include "arith/row.h"
-#include "ops/kernel.h"
+#include "ops/kernel_quick.h"
 
 /* Beside the faults of base/fault.h: a product was only estimated, and that was not enough. */
 enum { NEEDS_FACTORS = 1 << 30 };
@@ -129,8 +129,8 @@ static sb_status run_on_cpu(const sb_kernel_call *call, sb_user_module *built) {
 /* So that stepping past the last index cannot overflow. */
 #define FURTHEST_INDEX (INT64_C(1) << 62)
 
-sb_status sb_kernel_launch(sb_queue *queue, sb_kernel *kernel, size_t n, const sb_arg *args,
-                           size_t count, const sb_launch_options *options) {
+static NOINLINE sb_status launch(sb_queue *queue, sb_kernel *kernel, size_t n, const sb_arg *args,
+                                 size_t count, const sb_launch_options *options) {
     NEED(kernel);
     const sb_launch_options chosen = options ? *options : (sb_launch_options){0};
     if (chosen.first < -FURTHEST_INDEX || n > FURTHEST_INDEX ||
@@ -145,4 +145,12 @@ sb_status sb_kernel_launch(sb_queue *queue, sb_kernel *kernel, size_t n, const s
     TRY(sb_kernel_build_for(kernel, queue, chosen.check, &build));
     return build->device ? sb_kernel_run_on_device(&call, build)
                          : run_on_cpu(&call, &build->module);
+}
+
+sb_status sb_kernel_launch(sb_queue *queue, sb_kernel *kernel, size_t n, const sb_arg *args,
+                           size_t count, const sb_launch_options *options) {
+    if (kernel && on_cpu(queue) && !(options && options->check) &&
+        kernel_launch_quickly(kernel, options ? options->first : 0, n, args, count))
+        return SB_OK;
+    return launch(queue, kernel, n, args, count, options);
 }

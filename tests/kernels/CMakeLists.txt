@@ -2,8 +2,8 @@ add_library(random_programs STATIC interpreter.c numbers.c programs.c spelling.c
 target_include_directories(random_programs PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(random_programs PUBLIC test_support)
 
-set(names kernel_errors kernel_lanes kernel_limits kernel_lists kernel_reductions kernel_scatter
-  language many_reductions random_kernels)
+set(names kernel_errors kernel_estimates kernel_lanes kernel_limits kernel_lists kernel_reductions
+  kernel_scatter language many_reductions random_kernels)
 set(environment OMP_WAIT_POLICY=passive ${cpu_environment})
 if(NOT SAMEBITS_TESTS_BARE AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND names long_products system_compiler)

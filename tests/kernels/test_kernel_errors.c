@@ -160,6 +160,14 @@ TEST(arguments_are_checked_before_anything_changes) {
     int m = 0;
     sb_acc acc;
     const double *fixed = y;
+    sb_device *cpu;
+    sb_array *array, *mapped;
+    assert_ok(sb_device_open("cpu", &cpu));
+    assert_ok(sb_array_wrap(cpu, x, SB_F64, 4, &array));
+    assert_ok(sb_array_wrap(cpu, x, SB_F64, 4, &mapped));
+    assert_ok(sb_array_map(NULL, mapped, SB_READ, &(void *){NULL}));
+    /* Once it is built, the CPU takes a shorter way through the checks. */
+    assert_ok(sb_kernel_build(NULL, kernel));
     const sb_arg right[] = {sb_pointer(&x[0], 4), sb_pointer(&y[0], 3), sb_value(3), sb_result(&e),
                             sb_result(&m)};
     const struct {
@@ -175,6 +183,11 @@ TEST(arguments_are_checked_before_anything_changes) {
         {0, sb_arg_array(NULL), SB_ERR_ARGUMENT, "the argument for x is NULL"},
         {0, sb_pointer(&x[0], 3), SB_ERR_RANGE,
          "at i = 2 the kernel would touch x[3], but its length is 3"},
+        {0, sb_arg_slice(array, 1, 4), SB_ERR_ARGUMENT,
+         test_queue() ? "x is on" : "x reaches outside"},
+        {0, sb_arg_array(mapped), SB_ERR_ARGUMENT, test_queue() ? "x is on" : "x is mapped"},
+        {2, sb_arg_scalar(NULL, SB_I32), SB_ERR_ARGUMENT, "the argument for n is NULL"},
+        {3, sb_arg_result(NULL, SB_F64), SB_ERR_ARGUMENT, "e"},
         {1, sb_pointer(fixed, 3), SB_ERR_ARGUMENT, "y is not const in the kernel"},
         {2, sb_value((int64_t)3), SB_ERR_ARGUMENT, "n needs i32, but was given i64"},
         {3, sb_pointer(&e, 1), SB_ERR_ARGUMENT,
@@ -193,6 +206,9 @@ TEST(arguments_are_checked_before_anything_changes) {
                   "takes 5 arguments, not 4");
     check_refusal(sb_kernel_launch(test_queue(), kernel, SIZE_MAX, right, 5, NULL), SB_ERR_ARGUMENT,
                   "within 2^62");
+    check_refusal(
+        sb_kernel_launch(test_queue(), kernel, 3, right, 5, &(sb_launch_options){.first = 1}),
+        SB_ERR_RANGE, "at i = 3");
     check_refusal(sb_kernel_launch(test_queue(), NULL, 3, right, 5, NULL), SB_ERR_ARGUMENT,
                   "kernel is NULL");
     if (test_queue()) {
@@ -205,6 +221,8 @@ TEST(arguments_are_checked_before_anything_changes) {
         resident_free(there, false);
     }
     assert_f64(e + y[0] + y[1] + y[2], 7);
+    assert_ok(sb_array_unmap(NULL, mapped));
+    sb_array_free(array), sb_array_free(mapped), sb_device_close(cpu);
     sb_kernel_free(kernel);
 }
 

@@ -47,6 +47,10 @@ TEST(no_bit_of_a_sum_is_lost) {
         } else {
             data_fill(x, SB_F64, n, DATA_spread + random_below(DATA_drifting + 1 - DATA_spread));
             data_fill(y, SB_F64, n, random_below(2) ? DATA_ordinary : DATA_spread);
+            /* Products that all but underflow are only listed, from some way in and for a while. */
+            for (size_t i = random_below(2) * random_below(n), end = i + random_below(2 * n);
+                 round % 8 == 0 && i < end && i < n; i++)
+                x[i] = ldexp(1 + 0x1p-40 * (double)i, -1030 + (int)random_below(90)), y[i] = 1.3;
         }
         sb_acc sums[2];
         sb_acc_init(&sums[0]), sb_acc_init(&sums[1]);

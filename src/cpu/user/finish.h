@@ -10,13 +10,14 @@
 #define FRAME_BYTES 0
 #endif
 
+#define NOTHING(...)
+
 #ifndef WIDTH
 #define TAKE_FOLD(slot, op, type, T) s.r##slot = T##_of_word(own->outcomes[slot].total);
 #define TAKE_SUM(slot, type, sum, has_products) s.r##slot = own->lists + (sum);
 #define GIVE_FOLD(slot, op, type, T) own->outcomes[slot].total = T##_to_word(s.r##slot);
 #define TAKE_PRODUCT(slot, type) s.r##slot = own->outcomes[slot].product;
 #define GIVE_PRODUCT(slot, type) own->outcomes[slot].product = s.r##slot;
-#define GIVE_NOTHING(...)
 
 static void run(const uint64_t *words, const user_thread *own, int64_t from, int64_t to) {
     const arguments a = ARGUMENTS;
@@ -25,7 +26,7 @@ static void run(const uint64_t *words, const user_thread *own, int64_t from, int
     REDUCTIONS(TAKE_FOLD, TAKE_SUM, TAKE_PRODUCT)
     for (int64_t i = from; i < to; i++)
         one_index(&a, &s, i AND_FRAME);
-    REDUCTIONS(GIVE_FOLD, GIVE_NOTHING, GIVE_PRODUCT)
+    REDUCTIONS(GIVE_FOLD, NOTHING, GIVE_PRODUCT)
     own->outcomes[REDUCTION_COUNT].first_stray = s.first_stray;
 }
 
@@ -81,6 +82,45 @@ static NOINLINE UNUSED int64_t regular_length(const uint64_t *words, const user_
 /* A range of this many indices repays a short vector that aligns the others. */
 enum { WORTH_ALIGNING = 16 * WIDTH };
 
+/* The greater of two floats is minus the lesser of their negatives. With a total kept negated from
+ * one turn of a loop to the next, a compiler sees that its negations cancel. */
+#define vtruth_neg(a) (a)
+#define NEGATE(slot, op, type, T)                          \
+    if ((op) == SB_MAX && type_is_float(type)) {           \
+        UNROLLED (int way = 0; way < WAYS; way++)          \
+            s->r##slot[way] = v##T##_neg(s->r##slot[way]); \
+    }
+INLINE void negate_maxima(vstate *s){IN_LANES(NEGATE, NOTHING, NOTHING)}
+
+#if !ESTIMATES
+#define all_estimated all_lanes
+#define some_estimated some_lanes
+#endif
+
+INLINE void walk(const uint64_t *words, const user_thread *own, const arguments *a, vstate *s,
+                 int64_t from, int64_t to, const bool estimates) {
+    for (int64_t i = from, end = ASSUMPTIONS ? from : to; i < to;) {
+        if (ASSUMPTIONS && i == end) end += regular_length(words, own, i, to - i);
+        int64_t some = end - i >= WORTH_ALIGNING ? (int64_t)(-main_place(a, i) % WIDTH) : 0;
+        if (some == 0) {
+#if !IN_PIECES
+            negate_maxima(s);
+            for (; i <= end - WAYS * WIDTH; i += WAYS * WIDTH) {
+                negate_maxima(s);
+                estimates ? all_estimated(a, s, i) : all_lanes(a, s, i);
+                negate_maxima(s);
+            }
+            negate_maxima(s);
+#endif
+            some = end - i < WIDTH ? end - i : WIDTH;
+        }
+        if (some > 0)
+            estimates ? some_estimated(a, s, i, some AND_FRAME)
+                      : some_lanes(a, s, i, some AND_FRAME);
+        i += some;
+    }
+}
+
 static void run(const uint64_t *words, const user_thread *own, int64_t from, int64_t to) {
     const arguments a = ARGUMENTS;
     vstate s;
@@ -88,24 +128,31 @@ static void run(const uint64_t *words, const user_thread *own, int64_t from, int
 #if LATE_INPUTS
     s.late = 0;
 #endif
-    for (int64_t i = from, end = ASSUMPTIONS ? from : to; i < to;) {
-        if (ASSUMPTIONS && i == end) end += regular_length(words, own, i, to - i);
-        int64_t some = end - i >= WORTH_ALIGNING ? (int64_t)(-main_place(&a, i) % WIDTH) : 0;
-        if (some == 0) {
-#if !IN_PIECES
-            for (; i <= end - WAYS * WIDTH; i += WAYS * WIDTH)
-                all_lanes(&a, &s, i);
-#endif
-            some = end - i < WIDTH ? end - i : WIDTH;
-        }
-        if (some > 0) some_lanes(&a, &s, i, some AND_FRAME);
-        i += some;
-    }
+    walk(words, own, &a, &s, from, to, false);
 #if LATE_INPUTS
     catch_up(a, &s);
 #endif
     IN_LANES(END_FOLD, END_SUM, END_LIST)
 }
+#endif
+
+#if ESTIMATES
+#define START_ESTIMATE(slot, op, rough, bits) estimate_start(&s.e##slot, op);
+#define END_ESTIMATE(slot, op, rough, bits) \
+    own->estimates[slot] = estimate_finish(&s.e##slot, op, rough, bits);
+
+static void run_estimating(const uint64_t *words, const user_thread *own, int64_t from,
+                           int64_t to) {
+    const arguments a = ARGUMENTS;
+    vstate s;
+    IN_LANES(START_FOLD, NOTHING, NOTHING)
+    ESTIMATED(START_ESTIMATE)
+    walk(words, own, &a, &s, from, to, true);
+    IN_LANES(END_FOLD, NOTHING, NOTHING)
+    ESTIMATED(END_ESTIMATE)
+}
+#else
+#define run_estimating NULL
 #endif
 
 /* Sums that a compiler gets wrong if it fuses, reorders, or takes it that there is no NaN. */
@@ -116,6 +163,6 @@ static bool is_sound(void) {
 }
 
 __attribute__((visibility("default")))
-const user_module module = {&services, is_sound, run, FRAME_BYTES};
+const user_module module = {&services, is_sound, run, run_estimating, FRAME_BYTES};
 
 #endif

@@ -43,9 +43,16 @@ typedef struct {
     double x[PENDING_TERMS + MOST_LANES];
 } user_scatter;
 
+/* A sum is within `error` of hi + lo, and a product within that share of it, but for higher orders.
+ * A sum's hi is -0 only while it has no other terms. If one is not finite, nothing is known. */
+typedef struct {
+    double hi, lo, error;
+} user_estimate;
+
 /* A thread has an outcome for each reduction, and one more. */
 typedef struct {
     outcome *outcomes;
+    user_estimate *estimates;
     user_list *lists;
     user_scatter *scatters;
     void *frame; /* of a program in pieces, which may be too large for a stack */
@@ -66,6 +73,8 @@ typedef struct {
     bool (*is_sound)(void);  /* tries the compiler's arithmetic */
     /* Takes in indices `from` to `to` - 1.  */
     void (*run)(const uint64_t *words, const user_thread *own, int64_t from, int64_t to);
+    /* The same, but sets an estimate of each sum and product of floats, by slot; or NULL. */
+    void (*estimate)(const uint64_t *words, const user_thread *own, int64_t from, int64_t to);
     size_t frame_bytes; /* a multiple of 64 */
 } user_module;
 

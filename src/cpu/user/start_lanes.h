@@ -7,6 +7,10 @@
 
 #include "cpu/user/lists.h"
 
+#if ESTIMATES
+#include "cpu/user/estimates.h"
+#endif
+
 #if WIDE
 #include "cpu/user/sums.h"
 
@@ -52,9 +56,13 @@ enum { FULL_QUEUE = 248 };
     lanes_sum r##slot;                \
     lanes_book *book##slot;
 #define LIST(slot, list, T) lanes_list r##slot;
+#define ESTIMATE(slot, op, rough, bits) lanes_estimate e##slot;
 typedef struct {
     int none;
     IN_LANES(FOLD, SUM, LIST)
+#if ESTIMATES
+    ESTIMATED(ESTIMATE)
+#endif
 #if LATE_INPUTS
     int64_t late; /* entries in the queue of lang/late.h */
     _Alignas(64) uint64_t queue[LATE_INPUTS][FULL_QUEUE + 2 * WAYS * WIDTH];
@@ -63,6 +71,7 @@ typedef struct {
 #undef FOLD
 #undef SUM
 #undef LIST
+#undef ESTIMATE
 
 #if LATE_INPUTS
 #define PUT_OFF(T, input, x, m) v##T##_put_some((T *)s->queue[input] + s->late, x, m, false);

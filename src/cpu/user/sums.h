@@ -27,6 +27,7 @@ typedef struct {
     double *next, *end;
     ptrdiff_t to_y;
     uint64_t count;
+    bool only_lists; /* the aim is TOO_TINY */
 } lanes_sum;
 
 /* And this does not. */
@@ -42,7 +43,7 @@ _Static_assert(sizeof(lanes_book) <= sizeof((user_list *)0)->book, "user_list ha
 INLINE void lanes_sum_copy(lanes_sum *to, const lanes_sum *from, bool products) {
     tally_copy(&to->tally, &from->tally, products);
     to->next = from->next, to->end = from->end;
-    if (products) to->to_y = from->to_y;
+    if (products) to->to_y = from->to_y, to->only_lists = from->only_lists;
 }
 
 INLINE void append_split(user_list *sum, split s, int aim) {
@@ -101,14 +102,17 @@ INLINE void sift_block(lanes_book *b, const double *end, bool products) {
 
 /* The tally is that of the block up to `end`. */
 INLINE void close_block(lanes_book *b, const tally *t, const double *end, bool products) {
-    if (LIKELY(vtruth_all(in_range(t->least, t->most, b->aim, products)))) {
+    if (products && b->aim == TOO_TINY) {
+        keep_block(b->sum, end);
+    } else if (LIKELY(vtruth_all(in_range(t->least, t->most, b->aim, products)))) {
         const bool is_minus_zero = !b->has_sign && is_all_minus_zero(b, end, products);
         is_minus_zero ? append(b->sum, -0.0, 1) : append_totals(b, t, products);
         b->pause = 0;
     } else if (vtruth_any(vu64_at_most(vu64_spread(F64_NAN), t->most))) {
         append(b->sum, __builtin_nan(""), 1);
-    } else if (b->aim = aim_for(t->most, products), b->pause > 0) {
-        b->pause--;
+    } else if (b->aim = aim_for(t->most, products),
+               b->pause > 0 || (products && b->aim == TOO_TINY)) {
+        b->pause -= b->pause > 0;
         keep_block(b->sum, end);
     } else {
         sift_block(b, end, products);
@@ -137,7 +141,8 @@ INLINE void turn_block(lanes_book *b, bool is_last, bool products) {
     tally t;
     tally_copy(&t, &s->tally, products);
     if (is_first) tally_start(&t, b->aim = aim_at(at, s->next, s->to_y, products));
-    for (; at < end; at += WIDTH)
+    s->only_lists = products && b->aim == TOO_TINY;
+    for (; at < end && !s->only_lists; at += WIDTH)
         tally_add_at(&t, at, s->to_y, products);
     if (!is_last) {
         if (is_first) {
@@ -154,6 +159,8 @@ INLINE void turn_block(lanes_book *b, bool is_last, bool products) {
     open_block(b, s, LAG, BLOCK, products);
     move_vectors(s->next - LAG, x);
     if (products) move_vectors(s->next - LAG + s->to_y, y);
+    if (products && b->aim == TOO_TINY) b->aim = aim_at(s->next - LAG, s->next, s->to_y, true);
+    s->only_lists = products && b->aim == TOO_TINY;
     tally_start(&s->tally, b->aim);
 }
 
@@ -169,7 +176,7 @@ BULKY void lanes_sum_start(lanes_sum *s, lanes_book *b, user_list *sum, bool pro
     if (UNLIKELY(sum->used >= sum->room)) services.drain(sum);
     b->sum = sum, b->aim = UNAIMED, b->pause = b->has_sign = 0;
     tally_start(&s->tally, 0);
-    s->count = 0;
+    s->count = s->only_lists = 0;
     open_block(b, s, 0, LAG, products);
 }
 
@@ -179,7 +186,8 @@ INLINE void take(lanes_sum *s, lanes_book *b, vf64 x, vf64 y, bool may_turn, vtr
     if (!full) x = vf64_select(m, x, vf64_spread(-0.0)), y = vf64_select(m, y, vf64_spread(1));
     vector_put(s->next, x);
     if (products) vector_put(s->next + s->to_y, y);
-    tally_add_at(&s->tally, s->next - LAG, s->to_y, products);
+    if (LIKELY(!products || !s->only_lists))
+        tally_add_at(&s->tally, s->next - LAG, s->to_y, products);
     s->next += WIDTH;
     if (LIKELY(!may_turn || s->next <= s->end)) return;
     lanes_sum_copy(&b->held, s, products);

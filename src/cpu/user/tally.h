@@ -14,6 +14,8 @@
 
 /* At the least aims, 2^(e - 96) is 2^-1074 for terms and for errors. */
 enum { LEAST_AIM = -978, LEAST_PRODUCT_AIM = LEAST_AIM + 53, MOST_AIM = 1022, UNAIMED = 9999 };
+/* In place of an aim, for products that all but underflow. Working those out is slow. */
+enum { TOO_TINY = LEAST_PRODUCT_AIM - 1 };
 /* Powers of two by which later terms may outgrow those that were aimed at. */
 enum { SLACK = 2 };
 
@@ -93,8 +95,11 @@ INLINE vtruth in_range(vu64 least, vu64 most, int aim, bool products) {
 }
 
 INLINE int aim_for(vu64 most, bool products) {
-    const int aim = (int)(vu64_total(SB_MAX, most) >> 52) - 1022 + SLACK + 9,
-              least = products ? LEAST_PRODUCT_AIM : LEAST_AIM;
+    const uint64_t greatest = vu64_total(SB_MAX, most);
+    const int aim = (int)(greatest >> 52) - 1022 + SLACK + 9, least = !products ? LEAST_AIM
+                                                                      : greatest
+                                                                          ? TOO_TINY
+                                                                          : LEAST_PRODUCT_AIM;
     return aim < least ? least : aim > MOST_AIM ? MOST_AIM : aim;
 }
 
