@@ -18,15 +18,17 @@ INLINE bool is_in_range(double x) {
 }
 
 /* Two normalised pairs multiply to within 2^-102, with or without FMA. */
-static NOINLINE user_estimate merge(sb_op op, user_estimate a, user_estimate b) {
+static NOINLINE void merge(sb_op op, user_estimate *into, const user_estimate *from) {
+    const user_estimate a = *into, b = *from;
     if (op == SB_SUM) {
         const estimate s =
             estimate_merge((estimate){a.hi, a.lo, a.error}, (estimate){b.hi, b.lo, b.error});
-        return (user_estimate){s.hi, s.lo, s.error};
+        *into = (user_estimate){s.hi, s.lo, s.error};
+        return;
     }
     const vpair p = pair_mul_pair(fast_two_sum(a.hi, a.lo), fast_two_sum(b.hi, b.lo));
     const bool holds = is_in_range(a.hi) && is_in_range(b.hi) && is_in_range(p.hi);
-    return (user_estimate){p.hi, p.lo, holds ? a.error + b.error + 0x1p-100 : __builtin_inf()};
+    *into = (user_estimate){p.hi, p.lo, holds ? a.error + b.error + 0x1p-100 : __builtin_inf()};
 }
 
 /* False if one of them can no longer decide anything. */
@@ -34,7 +36,7 @@ static bool merge_estimates(const sb_quick_launch *launch, user_estimate *into,
                             const user_estimate *from) {
     for (size_t k = 0; k < launch->results; k++) {
         if (launch->result[k].is_folded) continue;
-        into[k] = merge(launch->result[k].op, into[k], from[k]);
+        merge(launch->result[k].op, &into[k], &from[k]);
         if (!__builtin_isfinite(into[k].hi + into[k].error)) return false;
     }
     return true;
@@ -109,12 +111,13 @@ static NOINLINE bool take_stretches(const user_module *module, const sb_quick_la
 
 /* Both ends of an interval round alike. The margin's other terms pay for higher orders in the
  * error, and for rounding those ends. A sum of -0 may have had no terms, and would then be +0. */
-INLINE bool round_estimate(const sb_user_result *r, user_estimate e, uint64_t *bits) {
+INLINE bool round_estimate(const sb_user_result *r, user_estimate *all, uint64_t *bits) {
     const bool to_float = r->type == SB_F32;
     if (r->updates) {
         const double initial = to_float ? *(const float *)r->to : *(const double *)r->to;
-        e = merge(r->op, e, (user_estimate){initial, 0, 0});
+        merge(r->op, all, &(user_estimate){initial, 0, 0});
     }
+    const user_estimate e = *all;
     const double size = __builtin_fabs(e.hi), low = __builtin_fabs(e.lo);
     if (e.error == 0) {
         const double value = to_float && low == 0 ? e.hi : round_pair(e.hi, e.lo, to_float);
@@ -132,11 +135,11 @@ INLINE bool round_estimate(const sb_user_result *r, user_estimate e, uint64_t *b
     return value == e.hi + (e.lo - margin) && size + margin < 0x1p1023;
 }
 
-INLINE bool give_results(const sb_quick_launch *launch, const share *all) {
+INLINE bool give_results(const sb_quick_launch *launch, share *all) {
     uint64_t bits[MOST_QUICK_RESULTS];
     for (size_t k = 0; k < launch->results; k++) {
         const sb_user_result *r = &launch->result[k];
-        if (!r->is_folded && !round_estimate(r, all->estimates[k], &bits[k])) return false;
+        if (!r->is_folded && !round_estimate(r, &all->estimates[k], &bits[k])) return false;
     }
     for (size_t k = 0; k < launch->results; k++) {
         const sb_user_result *r = &launch->result[k];

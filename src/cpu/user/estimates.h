@@ -106,12 +106,17 @@ INLINE void vf64_estimate_term(lanes_estimate *e, int way, bool rough, vf64 x, v
     }
 }
 
+/* Knuth's sum, with x y in place of its rounding where the part `taken` is taken off. That one
+ * difference, of at most 5 u M, is then rounded, which counts as two more additions. */
 INLINE void vf64_estimate_product(lanes_estimate *e, int way, bool rough, vf64 x, vf64 y, vtruth m,
                                   bool full) {
     chain *k = chain_for(e, way);
+    SEALED(x); /* or GCC would load each twice */
+    SEALED(y);
     x = OR_ELSE(vf64, x, -0.0), y = OR_ELSE(vf64, y, 1);
-    vf64 term = x * y;
-    k->lo += chain_add(k, term, true) + spmd_product_error(x, y, term);
+    const vf64 sum = k->hi + x * y, taken = sum - k->hi;
+    k->lo += plus(plus(k->hi, -1, sum - taken, true), 1, spmd_product_error(x, y, taken), true);
+    k->hi = sum, k->most = spmd_greater_size(f64, k->most, sum);
 }
 
 INLINE void vf64_estimate_factor(lanes_estimate *e, int way, bool rough, vf64 x, vtruth m,
@@ -168,23 +173,24 @@ INLINE void chain_join(chain *k, const chain *other, sb_op op, bool rough) {
     }
 }
 
+#define DOUBLES_IN_16 0, 1
+#define DOUBLES_IN_32 0, 1, 2, 3
+#define DOUBLES_IN_64 0, 1, 2, 3, 4, 5, 6, 7
+
 INLINE doubles swapped(doubles x, int distance) {
     typedef int64_t places __attribute__((vector_size(VECTOR_BYTES)));
-    static const int64_t counting[] = {0, 1, 2, 3, 4, 5, 6, 7};
-    places partner;
-    memcpy(&partner, counting, sizeof partner);
-    partner ^= distance;
+    const places partner = (places){JOIN(DOUBLES_IN_, VECTOR_BYTES)} ^ distance;
     return spmd_shuffle(x, x, partner);
 }
 
-/* The most steps that joining the chains and lanes adds to a term's way, and to their count. */
-enum { JOINING_DEPTH = 12, JOINS = CHAINS * DOUBLES };
+/* The most steps that a term's way has beside its chain, and that joining adds to their count. */
+enum { OTHER_STEPS = 12, JOINS = CHAINS * DOUBLES };
 
 /* `bits` is how many a sum's terms have at most, or 0 if that is not to be used. */
 INLINE user_estimate estimate_finish(lanes_estimate *e, sb_op op, bool rough, int bits) {
     chain *k = &e->chain[0], *second = &e->chain[1];
     const double depth =
-        (double)(int64_t)((k->count > second->count ? k->count : second->count) + JOINING_DEPTH);
+        (double)(int64_t)((k->count > second->count ? k->count : second->count) + OTHER_STEPS);
     const double count = (double)(int64_t)((k->count + second->count) * WIDTH + JOINS);
 #if !WIDE
     if (op == SB_SUM) join_halves(k), join_halves(second);
