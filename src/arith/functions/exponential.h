@@ -63,9 +63,14 @@ INLINE approximation exp_for_quick(exp_parts p, vu unusual) {
     return MAKE(approximation){a.hi, a.lo, vd_set(1), 2 * EXP_ERROR, a.scale, ZEROS(vu), unusual};
 }
 
-/* Sets the top bit if |x| > limit, and either way for a NaN, which fails round_quick by itself. */
+/* Sets the top bit if |x| > limit, and either way for a NaN, which fails round_quick by itself. On
+ * one lane, a CPU's integer units are the idle ones. */
 INLINE vu exp_beyond(vd x, double limit) {
+#if LANES == 1 && !defined(SB_DEVICE)
+    return f64_bits(limit) - (vd_bits(x) & ~F64_SIGN);
+#else
     return vd_bits(FMA(x, -x, limit * limit));
+#endif
 }
 
 /* For exp and exp2, which overflow from `high` up and vanish from `low` down. */

@@ -27,6 +27,8 @@
  *   overlaps two short chains of operations better than one long one, above all if the break is at
  *   the index of a table: see rows_at_stored.
  * - SHORT_MIDWAY: The same for NAME_short.
+ * - QUICK_MARKS_NAN: NAME_quick gives a NaN only in unusual lanes, which spares a scalar call a
+ *   branch.
  * - QUICK_REGISTERS: What a GPU's kernel for doubles may use, if it gains from more than usual.
  * - ALONE_HEADER: The file of NAME_alone, which scalar calls take in place of NAME_short.
  * - NARROW_HEADER: The file of a still quicker stage for floats: see narrow/narrow.h. */

@@ -5,6 +5,7 @@
 #include "arith/functions/logarithm.h"
 
 #define QUICK_MIDWAY vu
+#define QUICK_MARKS_NAN
 #define SHORT_MIDWAY log_ratio
 #define QUICK_WAYS 2
 #define NARROW_HEADER "arith/functions/narrow/log.h"

@@ -10,6 +10,7 @@
 #define QUICK_MIDWAY vu
 #define SHORT_MIDWAY log_ratio
 #define QUICK_WAYS 2
+#define QUICK_MARKS_NAN
 
 INLINE vu log2_quick_begin(vd x) {
     return log_index(x);

@@ -26,8 +26,15 @@ INLINE bool decides(double x, double y, bool f32, double *result) {
     if (UNLIKELY(vu_any_top(a.unusual))) return false;
     vpair ends = rounded_ends(a);
     *result = scaled_and_signed(a, ends.hi);
+#ifdef QUICK_MARKS_NAN
+    return LIKELY(!__builtin_islessgreater(ends.hi, ends.lo));
+#else
     return LIKELY(ends.hi == ends.lo);
+#endif
 }
+
+/* A call is so short that its place in the cache's lines changes its time by a tenth. */
+#define STARTS_A_LINE __attribute__((aligned(64)))
 
 #define DEFINE_(T, type, f, name, operands)                                                 \
     static NOINLINE T otherwise##f(SB_OPERANDS_##operands(T)) {                             \
@@ -35,7 +42,7 @@ INLINE bool decides(double x, double y, bool f32, double *result) {
         if (known.known && float_env_is_usual()) return (T)known.value;                     \
         RETURN_BY_ARRAY(T, FUNCTION_ID, type, operands, 1);                                 \
     }                                                                                       \
-    T sb_fused_##name##f(SB_OPERANDS_##operands(T)) {                                       \
+    STARTS_A_LINE T sb_fused_##name##f(SB_OPERANDS_##operands(T)) {                         \
         double result;                                                                      \
         if (float_env_is_usual() && decides(x, SECOND_##operands, type == SB_F32, &result)) \
             return (T)result;                                                               \
