@@ -84,8 +84,10 @@ void sb_user_list_merge(user_list *into, user_list *from) {
     }
 }
 
-/* A list that has only the totals of a block or two is settled here. */
+/* A list that starts with NaN, or has only the totals of a block or two, is settled here. Unless it
+ * starts with -0, an exact zero comes out as +0. */
 INLINE bool round_totals(const user_list *sum, sb_type type, uint64_t *bits) {
+    if (sum->used && __builtin_isnan(sum->x[0])) return *bits = format_of(type).nan, true;
     if (sum->used < 2 || sum->used > FEW_TOTALS) return false;
     for (size_t k = 0; sum->y && k < sum->used; k++) {
         if (sum->y[k] != 1) return false;
@@ -98,7 +100,7 @@ INLINE bool round_totals(const user_list *sum, sb_type type, uint64_t *bits) {
     vu decided;
     const double rounded = estimate_round(total, type == SB_F32, &decided);
     *bits = type == SB_F32 ? f32_bits((float)rounded) : f64_bits(rounded);
-    return decided && rounded != 0;
+    return decided && (rounded != 0 || f64_bits(sum->x[0]) != F64_SIGN);
 }
 
 INLINE bool round_sum(user_list *sum, sb_type type, bool has_initial, uint64_t *bits) {
