@@ -167,6 +167,21 @@ TEST(a_bit_beyond_two_doubles_breaks_the_tie_of_integers) {
         check_as_rows_and_columns((question){SB_VAR, SB_U64, SB_F64, {0}}, terms, terms, 2);
 }
 
+/* Half the distance between the two is a tie. One term more, or one an ulp off, breaks it. */
+TEST(two_values_in_nearly_equal_numbers) {
+    for (size_t round = 0; round < scaled(300); round++) {
+        const size_t n = (size_t)between(3, round % 8 ? 24 : 3000);
+        const int top = round % 2 ? any_exponent(SB_F64) : 0;
+        const double big = ldexp(mantissa(), top), ulp = nextafter(big, INFINITY) - big;
+        const double small = ulp * (random_below(2) ? 0.5 : floor(ldexp(mantissa(), 40)) + 0.5);
+        for (size_t i = 0; i < n; i++)
+            x[i] = i % 2 ? big : -small;
+        if (random_below(2)) x[n - 1] = nextafter(x[n - 1], random_below(2) ? 0 : 4 * x[n - 1]);
+        data_shuffle(x, SB_F64, n);
+        check_terms((question){SB_STD, SB_F64, SB_F64, {0}}, n);
+    }
+}
+
 TEST(doubles_to_a_float) {
     x[0] = 2 + 0x1p-23, x[1] = -0x1p-80; /* their distance rounds to twice a tie */
     check_terms((question){SB_STD, SB_F64, SB_F32, {0}}, 2);
@@ -277,6 +292,7 @@ int main(void) {
         SEEDED(one_bit_at_any_depth_breaks_the_tie_of_a_root),
         SEEDED(the_least_double_breaks_the_tie_of_a_variance),
         SEEDED(a_bit_beyond_two_doubles_breaks_the_tie_of_integers),
+        SEEDED(two_values_in_nearly_equal_numbers),
         SEEDED(doubles_to_a_float),
         SEEDED(any_few_extreme_values),
         SEEDED(a_nan_that_a_mask_keeps_outweighs_the_initial_value),

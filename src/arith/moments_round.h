@@ -57,6 +57,20 @@ static NOINLINE vd round_scaled(estimate s, vd scale, bool squared, bool to_floa
     return value / scale / once_more;
 }
 
+/* The lanes whose terms are the least and the greatest alone, in equal numbers, given their
+ * standard deviation s and the distance r between those two, both scaled.
+ *
+ * With n terms x, (r / 2)^2 - s^2 = (middle - mean)^2 + sum((high - x) (x - low)) / n, which is at
+ * most r (r / 2 - s). Unequal numbers make the first part at least (r / 2n)^2. Any other term is at
+ * least 2^-53 of the smaller end away from both, and r / 2 from one. Half of what either would take
+ * from s is allowed. */
+INLINE vu has_two_values(moments m, vd scale, estimate s, vpair r) {
+    const vd gap =
+        vd_abs((0.5 * r.hi - s.hi) + (0.5 * r.lo - s.lo)) + 4 * s.error + 0x1p-100 * r.hi;
+    const vd end = vd_min(vd_abs(m.low), vd_abs(m.high)) * scale;
+    return MASK(gap * m.count < 0x1p-55 * end) & MASK(8 * gap * m.count * m.count < r.hi);
+}
+
 /* The result of SB_VAR, SB_STD or SB_NORM, as estimate_round gives it. */
 INLINE vd moments_round(moments m, sb_op op, double ddof, bool to_float, vu *decided) {
     const bool centred = op != SB_NORM;
@@ -68,10 +82,10 @@ INLINE vd moments_round(moments m, sb_op op, double ddof, bool to_float, vu *dec
 
     estimate s = centred ? spread_divide(moments_numerator(m), m.count, ddof) : m.squares;
     if (op != SB_VAR) s = estimate_root(s);
-    vu pair = MASK(m.count == 2) & MASK(scale >= 1);
-    if (op == SB_STD && ddof == 0 && vu_any(pair)) {
-        /* Half the distance between two terms is very often a tie, whose square is too long. */
+    if (op == SB_STD && ddof == 0) {
+        /* Half the distance between two values is very often a tie, whose square is too long. */
         vpair distance = two_sum(m.high * scale, -m.low * scale);
+        vu pair = (MASK(m.count == 2) & MASK(scale >= 1)) | has_two_values(m, scale, s, distance);
         pair &= MASK(distance.lo == 0) | MASK(vd_abs(distance.lo) > TINY_PRODUCT);
         s = MAKE(estimate){vd_select(pair, 0.5 * distance.hi, s.hi),
                            vd_select(pair, 0.5 * distance.lo, s.lo),
