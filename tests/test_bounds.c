@@ -188,6 +188,28 @@ TEST(a_dot_that_underflows_has_the_sign_of_its_least_product) {
     }
 }
 
+/* Stretches whose terms underflow, overflow or do neither, and have so few bits that many results
+ * are ties or zero. Some stretches cancel. */
+TEST(stretches_at_each_end_of_the_range) {
+    const int ends[] = {-1076, -1076, -1030, -1130, -810, 0, 795, 1017, 1040};
+    for (size_t round = 0; round < scaled(600); round++) {
+        const sb_op op = (sb_op[]){SB_SUM, SB_MEAN, SB_DOT}[round % 3];
+        const size_t n = (size_t)between(1, round % 7 ? 20 : 700);
+        for (size_t from = 0, to; from < n; from = to) {
+            to = random_below(2) ? n : from + 1 + random_below(n - from);
+            const int end = ends[random_below(COUNT(ends) - (op != SB_DOT))];
+            const int moved = op == SB_DOT ? end / 2 + between(-480, 480) * between(0, 1) : 0;
+            const bool cancels = random_below(2), few_bits = random_below(3);
+            for (size_t i = from; i < to; i++) {
+                x[i] = ldexp(between(-7, 7) * (few_bits ? 1 : mantissa()), end + 2 - moved);
+                y[i] = op == SB_DOT ? ldexp(few_bits ? 1 : mantissa(), moved) : 1;
+                if (cancels && (i - from) % 2) x[i] = -x[i - 1], y[i] = y[i - 1];
+            }
+        }
+        check_every_way(op, SB_F64, round % 11 ? SB_F64 : SB_F32, n);
+    }
+}
+
 /* The lanes of one run merge in different orders, so that only some of them lose a bit. */
 TEST(tiny_terms_that_only_some_lanes_decide) {
     const double tie_and_more[] = {-0x1p-988,  0x1p-988,  -0x1p-988,         -0x1.00000008p-1038,
@@ -273,6 +295,7 @@ int main(void) {
         SEEDED(presums_down_a_wide_table_lose_nothing),
         SEEDED(what_underflows_inside_a_dot_still_counts),
         SEEDED(a_dot_that_underflows_has_the_sign_of_its_least_product),
+        SEEDED(stretches_at_each_end_of_the_range),
         SEEDED(tiny_terms_that_only_some_lanes_decide),
         SEEDED(a_subnormal_mean_rounds_up_to_a_normal_float),
         SEEDED(a_running_sum_leaves_its_range_and_comes_back),

@@ -101,4 +101,17 @@ INLINE vd estimate_round(estimate s, bool to_float, vu *decided) {
     return above;
 }
 
+/* The same for s inverse^2 and a double, where s is normalised and `inverse` is a power of two. If
+ * that is above 1, s must be clear of underflow. A result that will be subnormal is moved into the
+ * binade above, which has the same ulp. If it then rounds to zero, its sign must be certain. */
+INLINE vd estimate_round_scaled(estimate s, vd inverse, vu *decided) {
+    const vd least = 0x1p-1022 / inverse / inverse;
+    const vu sign = vd_bits(s.hi) & F64_SIGN;
+    const vu subnormal = MASK(inverse < 1) & MASK(vd_abs(s.hi) < least);
+    const vd lift = vd_from_bits(sign | (subnormal & vd_bits(least)));
+    const vd value = estimate_round(estimate_add(s, lift), false, decided) - lift;
+    *decided &= MASK(vd_abs(s.hi) >= 8 * s.error);
+    return vd_from_bits(vd_bits(value * inverse * inverse) | sign);
+}
+
 #endif

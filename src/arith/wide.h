@@ -71,6 +71,10 @@ INLINE uint128 wide_shift_right(uint128 x, int bits) {
 
 INLINE uint128 wide_divide(uint128 x, uint64_t n) {
     uint64_t rest = x.high % n, low = x.low;
+    if (n >> 32 == 0) {
+        const uint64_t upper = rest << 32 | low >> 32, lower = upper % n << 32 | (uint32_t)low;
+        return wide_of(x.high / n, upper / n << 32 | lower / n);
+    }
     NOT_UNROLLED (int k = 0; k < 64; k++) {
         rest = rest << 1 | low >> 63;
         low = low << 1 | (rest >= n);

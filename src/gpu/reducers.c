@@ -63,6 +63,13 @@ static sb_gpu_reducer alone(sb_gpu_reducer r) {
     return with(r, "ALONE", true);
 }
 
+/* For so few terms that a CPU's lanes would not repay their merging. */
+static sb_gpu_reducer in_one_lane(sb_gpu_reducer r, const sb_device *device, size_t batch) {
+    if (!device->traits.like_cpu) return r;
+    r.chunk = 1, r.batch = batch, r.recipe.one_lane = true;
+    return with(with(r, "CHUNK", 1), "BATCH", (int)batch);
+}
+
 static sb_gpu_reducer estimator(const char *name, const sb_device *device, const sb_job *job,
                                 workload work) {
     sb_gpu_reducer r = reducer_named(name, device, job, work);
@@ -111,15 +118,16 @@ static size_t chain_for(const sb_device *device, const sb_job *job, bool several
         chain[n++] = exact_moments(device, job);
     } else if (job->op != SB_PROD) {
         /* A lone sum is estimated if it is long enough to repay a second launch, and if two doubles
-         * hold ordinary terms exactly, so that it does not matter whether they cancel. */
+         * hold ordinary terms exactly, so that it does not matter whether they cancel. A CPU is not
+         * bound by memory, and gains from it in any case. */
         const bool lone = job->length > MANY_TERMS && type_is_float(job->input) &&
-                          !(job->op == SB_DOT && job->input == SB_F64);
+                          (device->traits.like_cpu || job->op != SB_DOT || job->input != SB_F64);
         if (doubles && !to_rows && (several || lone)) {
             chain[n++] =
                 estimator("sum_estimate", device, job, several ? MANY_ROWS : LANES_OF_DOUBLES);
         }
         chain[n++] = exact_sum(device, job, to_rows);
-        if (n > 1 && are_short && !device->traits.like_cpu) chain[1] = alone(chain[1]);
+        if (n > 1 && are_short) chain[1] = alone(in_one_lane(chain[1], device, SHORT_BATCH / 2));
     } else {
         if (doubles && type_is_float(job->input))
             chain[n++] = estimator("product_estimate", device, job, MANY_ROWS);
@@ -185,6 +193,6 @@ sb_gpu_reducer sb_gpu_for_short_segments(sb_gpu_reducer r, const sb_device *devi
                                          const sb_job *job, const reduce_params *p) {
     if (r.accumulates || !may_have_a_form(job, p, min_size(job->length, 16 * p->outputs))) return r;
     r.form = p->dense && !device->traits.like_cpu ? FORM_RUNS : FORM_COLUMNS;
-    if (device->traits.like_cpu && !r.lane_wise) r.batch = r.chunk = 1, r.recipe.one_lane = true;
+    if (!r.lane_wise) r = in_one_lane(r, device, 1);
     return with_its_form(alone(r), job);
 }

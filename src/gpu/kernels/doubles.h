@@ -80,18 +80,42 @@ INLINE vd initial_value(const gpu_job *job) {
     return job->result == SB_F32 ? vd_widen(narrow) : vd_set(f64_from_bits(job->initial));
 }
 
-/* The sum or mean of `count` terms and the initial value, as estimate_round gives it. */
-INLINE vd round_total(estimate sum, vd count, const gpu_job *job, vu *decided) {
+/* Its square brings what underflows, or its inverse's what overflows, well into range. */
+enum { SCALE_BITS = 300 };
+#define SCALE 0x1p300
+
+/* The sum or mean of `count` terms and the initial value, as estimate_round gives it. `sum` counts
+ * units of inverse^2, which is 1 unless the result is a double and there is no initial value. */
+INLINE vd round_total(estimate sum, vd count, vd inverse, const gpu_job *job, vu *decided) {
+    const bool to_float = job->result == SB_F32;
     if (job->has_initial) sum = estimate_add(sum, initial_value(job)), count += 1;
-    if (job->op == SB_MEAN) sum = estimate_divide(sum, count);
-    const vd rounded = estimate_round(sum, job->result == SB_F32, decided);
+    if (job->op == SB_MEAN) {
+        const vd size = vd_abs(sum.hi) + vd_abs(sum.lo);
+        const vu tiny = MASK(size < 0x1p-900) & MASK(size != 0) & MASK(inverse == 1);
+        if (INPUT == SB_F64 && !to_float && UNLIKELY(vu_any(tiny))) {
+            const vd up = vd_select(tiny, vd_set(SCALE * SCALE), vd_set(1));
+            sum = MAKE(estimate){sum.hi * up, sum.lo * up, sum.error * up};
+            inverse = vd_select(tiny, vd_set(1 / SCALE), inverse);
+        }
+        sum = estimate_divide(sum, count);
+    }
+    vd rounded;
+    if (LIKELY(!vu_any(MASK(inverse != 1)))) {
+        rounded = estimate_round(sum, to_float, decided);
+    } else {
+        sum = estimate_normalise(sum);
+        rounded = estimate_round_scaled(sum, inverse, decided);
+        *decided &= MASK(inverse <= 1) | MASK(vd_abs(sum.hi) > 0x1p-900) |
+                    MASK(vd_abs(sum.hi) + sum.error == 0);
+    }
     if (job->op == SB_MEAN) *decided &= MASK(count < 0x1p53);
     return rounded;
 }
 
 /* Stores the sum or mean of `count` terms, of which `sum` has the finite ones in every lane; false
  * if it does not decide that. */
-INLINE bool store_sum(const task *t, estimate sum, uint32_t specials, uint64_t count) {
+INLINE bool store_sum(const task *t, estimate sum, double inverse, uint32_t specials,
+                      uint64_t count) {
     const gpu_job *job = t->job;
     float_format f = format_of(result_type(t));
     if (job->has_initial) specials |= special_flag(number_of(result_type(t), job->initial));
@@ -100,7 +124,7 @@ INLINE bool store_sum(const task *t, estimate sum, uint32_t specials, uint64_t c
         return true;
     }
     vu decided;
-    const vd rounded = round_total(sum, vd_set((double)count), job, &decided);
+    const vd rounded = round_total(sum, vd_set((double)count), vd_set(inverse), job, &decided);
     if (LANE(decided, 0)) store_result(t, result_bits(rounded, result_type(t)));
     return LANE(decided, 0) != 0;
 }

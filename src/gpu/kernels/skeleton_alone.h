@@ -1,4 +1,4 @@
-/* On a GPU, many short results: each item takes one at a time, and shares nothing. Its accumulator
+/* Many short results: each item takes one at a time, and shares nothing. Its accumulator
  * is in its own memory. */
 #ifndef SB_GPU_KERNELS_SKELETON_ALONE_H
 #define SB_GPU_KERNELS_SKELETON_ALONE_H
@@ -14,9 +14,10 @@ KERNEL void run(REDUCE_ARGUMENTS) {
         if (!may_be_wanted(&t, t.number, t.number) || !is_wanted(&t)) continue;
 #ifdef ACCUMULATORS
         sb_acc acc;
-        for (int digit = 0; digit < SB_ACC_DIGITS; digit++)
-            acc.digit[digit] = 0;
         t.acc = &acc;
+#ifndef CLEARS_ITS_OWN
+        digits_clear(&acc);
+#endif
 #endif
         state s = start(&p.job);
         walk(&s, &t, &p, in, at, 0);

@@ -7,6 +7,8 @@
 #include "gpu/kernels/walk_segments.h"
 
 #if LANES > 1 && defined(NEUTRAL_TERM)
+typedef char a_batch_is_one_transposed_load[BATCH_TERMS == 4 ? 1 : -1];
+
 /* BATCH_TERMS terms of each lane. Once a lane has none `left`, it reads those that follow, and
  * takes `neutral` instead. */
 INLINE void load_each(element *to, const GLOBAL element *base, const int64_t *first, int64_t stride,
@@ -14,12 +16,16 @@ INLINE void load_each(element *to, const GLOBAL element *base, const int64_t *fi
     const element bits = !FLOATS     ? (element)neutral
                          : SIZE == 4 ? f32_bits((float)neutral)
                                      : f64_bits(neutral);
-    UNROLLED (int i = 0; i < BATCH_TERMS; i++, base += stride) {
-        chunk c;
-        UNROLLED (int k = 0; k < LANES; k++)
-            c[k] = load_one(base + first[k]);
-        c = left > (element)i ? c : (chunk)bits;
-        put_chunk(to + i * LANES, c);
+    chunk c[BATCH_TERMS];
+    if (stride == 1) {
+        load_transposed(c, base, first);
+    } else {
+        UNROLLED (int k = 0; k < BATCH; k++)
+            c[k / LANES][k % LANES] = load_one(base + first[k % LANES] + k / LANES * stride);
+    }
+    UNROLLED (int i = 0; i < BATCH_TERMS; i++) {
+        c[i] = left > (element)i ? c[i] : (chunk)bits;
+        put_chunk(to + i * LANES, c[i]);
     }
 }
 

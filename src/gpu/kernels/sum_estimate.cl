@@ -6,13 +6,29 @@ typedef struct {
     estimate sum;
     uint64_t count;
     uint32_t specials;
+    uint32_t scaled; /* each factor by SCALE */
 } state;
 
-INLINE state start(const gpu_job *job) {
-    return MAKE(state){MAKE(estimate){vd_set(-0.0), vd_set(0), vd_set(0)}, 0, 0};
+/* On a CPU, where subnormal products are slow, a dot that starts with tiny ones is scaled. */
+#define MAY_SCALE (DOT && INPUT == SB_F64 && LANES > 1)
+
+INLINE bool starts_tiny(const terms *in, uint32_t kept, const gpu_job *job) {
+    const vu x = vd_bits(vd_abs(terms_of(in, in->x, 0, kept, 0)));
+    const vu y = vd_bits(vd_abs(terms_of(in, in->y, 0, kept, 0)));
+    if (LIKELY(vu_any(MASK(x + y >= (uint64_t)(2046 - 800) << 52) & MASK(x != 0) & MASK(y != 0))))
+        return false;
+    return vu_any(MASK(x != 0) & MASK(y != 0)) && job->result == SB_F64 && !job->has_initial;
 }
 
-INLINE estimate add_terms(estimate sum, const terms *in, uint32_t kept) {
+INLINE double inverse_of(state s) {
+    return MAY_SCALE && s.scaled ? 1 / SCALE : 1;
+}
+
+INLINE state start(const gpu_job *job) {
+    return MAKE(state){MAKE(estimate){vd_set(-0.0), vd_set(0), vd_set(0)}, 0, 0, 0};
+}
+
+INLINE estimate add_terms(estimate sum, const terms *in, uint32_t kept, bool scaled) {
     vd all;
     if (LIKELY(presum(in, &all))) return estimate_add(sum, all);
     UNROLLED (int k = 0; k < in->n; k += LANES) {
@@ -23,6 +39,7 @@ INLINE estimate add_terms(estimate sum, const terms *in, uint32_t kept) {
         sum = estimate_add(estimate_add(sum, upper * 0x1p32), lanes_to_double(whole & 0xffffffff));
 #elif DOT
         vd x = terms_of(in, in->x, k, kept, -0.0), y = terms_of(in, in->y, k, kept, 1);
+        if (scaled) x *= SCALE, y *= SCALE;
         sum = SHORT_PRODUCTS ? estimate_add(sum, x * y) : estimate_add_product(sum, x, y);
         if (!FLOATS && SIZE == 8) {
             vu rounded = MASK(vd_abs(x) >= 0x1p53) | MASK(vd_abs(y) >= 0x1p53);
@@ -37,10 +54,13 @@ INLINE estimate add_terms(estimate sum, const terms *in, uint32_t kept) {
 
 INLINE bool add(state *s, const task *t, const terms *in) {
     uint32_t kept = in->careful ? kept_numbers(in, t->job) : 0;
-    estimate sum = add_terms(s->sum, in, kept);
+    if (MAY_SCALE && s->count == 0) s->scaled = starts_tiny(in, kept, t->job);
+    const bool scaled = MAY_SCALE && s->scaled;
+    estimate sum =
+        UNLIKELY(scaled) ? add_terms(s->sum, in, kept, true) : add_terms(s->sum, in, kept, false);
     if (FLOATS && UNLIKELY(vu_any(~vd_is_finite(sum.hi)))) {
         if (!in->careful) return false;
-        sum = add_terms(s->sum, in, take_specials(&s->specials, in, kept));
+        sum = add_terms(s->sum, in, take_specials(&s->specials, in, kept), scaled);
     }
     s->sum = sum;
     s->count += in->careful ? count_ones(kept) : BATCH;
@@ -48,14 +68,17 @@ INLINE bool add(state *s, const task *t, const terms *in) {
 }
 
 INLINE state merge(state a, state b, const task *t) {
-    return MAKE(state){estimate_merge(a.sum, b.sum), a.count + b.count, a.specials | b.specials};
+    if (MAY_SCALE && a.count == 0) a.scaled = b.scaled;
+    if (MAY_SCALE && b.count != 0 && a.scaled != b.scaled) a.sum.error = VD_INFINITY;
+    return MAKE(state){estimate_merge(a.sum, b.sum), a.count + b.count, a.specials | b.specials,
+                       a.scaled};
 }
 
 #define LANE_WISE
 #define NEUTRAL_TERM (-0.0)
 INLINE vd round_lanes(state s, vd count, const gpu_job *job, vu *decided) {
     s.sum.hi += FLOATS ? vd_select(MASK(count == 0), vd_set(0), vd_set(-0.0)) : vd_set(0);
-    const vd rounded = round_total(s.sum, count, job, decided);
+    const vd rounded = round_total(s.sum, count, vd_set(inverse_of(s)), job, decided);
     if (s.specials) *decided = vu_set(0);
     return rounded;
 }
@@ -67,7 +90,7 @@ INLINE void finish(state s, const task *t) {
             sum, MAKE(estimate){vd_swap(sum.hi, d), vd_swap(sum.lo, d), vd_swap(sum.error, d)});
     /* The integer 0 times -1 is not -0, and an integer that was left out is not +0. */
     if (!FLOATS) sum.hi = s.count > 0 ? sum.hi + 0.0 : vd_set(-0.0);
-    if (!store_sum(t, sum, s.specials, s.count)) leave_undecided(t);
+    if (!store_sum(t, sum, inverse_of(s), s.specials, s.count)) leave_undecided(t);
 }
 
 #include "gpu/kernels/skeleton.h"
