@@ -106,6 +106,7 @@ INLINE bool round_totals(const user_list *sum, sb_type type, uint64_t *bits) {
 INLINE bool round_sum(user_list *sum, sb_type type, bool has_initial, uint64_t *bits) {
     const bool is_narrow = sum->type == SB_F32;
     if (sum->stage != LIST_WHOLE || (is_narrow ? sum->used : sum->terms) == 0) return false;
+    if (!sum->may_estimate && sum->used > SHORT_RUN) return false;
     if (has_initial) {
         if (sum->y) sum->y[sum->used] = 1;
         element_store(sum->x, sum->used++, type_size(sum->type),

@@ -75,7 +75,7 @@ INLINE void start_outcomes(const sb_user_job *job, const user_thread *own) {
         }
         user_list *list = &own->lists[list_number(program, k)];
         room = user_list_start(list, v->op, b, job->built->in_lanes, o, room);
-        list->may_estimate = job->may_estimate;
+        list->may_estimate = v->op == SB_SUM ? !job->built->pause : job->may_estimate;
     }
     own->outcomes[program->reductions].first_stray = (stray){0};
 }

@@ -28,7 +28,7 @@ typedef struct {
     sb_op op;
     sb_type type; /* of what x really holds */
     list_stage stage;
-    bool may_estimate;
+    bool may_estimate; /* a product, which can be had again; or a sum, for which that may pay */
     void *allocated;
     _Alignas(64) char book[8 * 64]; /* for cpu/user/sums.h, or cpu/user_product.c */
 } user_list;
