@@ -178,8 +178,8 @@ TEST(the_expected_instruction_set_runs_here) {
     assert_ok(sb_set_isa(expected ? expected : "scalar"));
 }
 
-/* Strided columns that threads share, to strided results. Each is a tie that no estimate decides.
- */
+/* Strided columns that threads share, to strided results, and one of them alone, which is copied
+ * first. Each is a tie that no estimate decides. */
 static void *longest_chain_of_retries(void *top) {
     enum { ROWS = 256, COLUMNS = 8 };
     static float table[ROWS][2 * COLUMNS], norms[2 * COLUMNS];
@@ -189,6 +189,8 @@ static void *longest_chain_of_retries(void *top) {
             out = sb_view_vector(norms, SB_F32, COLUMNS);
     x.strides[1] = out.strides[0] = 2;
     *(char **)top = __builtin_frame_address(0);
+    EACH_ISA sb_reduce(NULL, SB_NORM, &x, SB_AXIS(0), &out, NULL);
+    x.ndim = 1, out.ndim = 0;
     EACH_ISA sb_reduce(NULL, SB_NORM, &x, SB_AXIS(0), &out, NULL);
     return norms;
 }

@@ -1,5 +1,25 @@
 #include "cpu/pack.h"
 
+/* Copies as many whole pieces of 16 bytes as there are, since stores cost more than loads. Returns
+ * how many elements that is. */
+INLINE size_t pack_pieces(char *restrict to, const char *from, size_t n, ptrdiff_t step,
+                          size_t size) {
+    typedef uint64_t pair __attribute__((vector_size(16)));
+    const ptrdiff_t apart = step * (ptrdiff_t)size, each = 16 / (ptrdiff_t)size;
+    const size_t whole = size < 4 || step == 1 ? 0 : n - n % (size_t)each;
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < whole; i += (size_t)each) {
+        const char *p = from + (ptrdiff_t)i * apart;
+        pair piece;
+        UNROLLED (ptrdiff_t k = 0; k < 2; k++) {
+            piece[k] = size == 8 ? element_bits(SB_U64, p + k * apart)
+                                 : element_bits(SB_U32, p + 2 * k * apart) |
+                                       element_bits(SB_U32, p + (2 * k + 1) * apart) << 32;
+        }
+        memcpy(to + i * size, &piece, sizeof piece);
+    }
+    return whole;
+}
+
 INLINE bool pack_as(char *restrict to, size_t to_stride, const char *from, size_t rows,
                     ptrdiff_t row_stride, size_t n, ptrdiff_t step, sb_packing how) {
     const size_t size = type_size(how.type);
@@ -7,7 +27,10 @@ INLINE bool pack_as(char *restrict to, size_t to_stride, const char *from, size_
     uint64_t too_long = 0;
     for (size_t r = 0; r < rows; r++) {
         const char *row = from + (ptrdiff_t)r * row_stride * (ptrdiff_t)size;
-        _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++) {
+        const size_t done = how.swap || how.to_doubles
+                                ? 0
+                                : pack_pieces(to + r * to_stride * size, row, n, step, size);
+        _Pragma("GCC unroll 4") for (size_t i = done; i < n; i++) {
             uint64_t bits = element_bits(how.type, row + (ptrdiff_t)i * step * (ptrdiff_t)size);
             if (how.swap) {
                 bits = __builtin_bswap64(bits);

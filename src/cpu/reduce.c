@@ -216,6 +216,21 @@ sb_status sb_cpu_search_transposed(const sb_job *job, const void *x, size_t rows
     return explain(left ? SB_ERR_EMPTY : SB_OK, job);
 }
 
+void sb_cpu_accumulate_array(sb_acc *acc, sb_type type, const void *x, const void *y, size_t n,
+                             bool skip_nan) {
+    if (threads_for(n * type_size(type) * (y ? 2 : 1)) > 1) {
+        sb_plan plan;
+        plan_for_array(&plan,
+                       (sb_job){.op = SB_SUM, .input = type, .skip_nan = skip_nan, .length = n}, x,
+                       y, NULL);
+        sb_cpu_accumulate(&plan, acc);
+        return;
+    }
+    float_env saved = float_env_enter();
+    cpu_kernels()->exact_add[type](acc, x, y, n, skip_nan);
+    float_env_leave(saved);
+}
+
 void sb_cpu_accumulate(const sb_plan *plan, sb_acc *acc) {
     sb_pass pass;
     sb_pass_prepare(&pass, plan, &sb_exact_sum, false);

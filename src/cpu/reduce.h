@@ -20,4 +20,8 @@ sb_status sb_cpu_search_transposed(const sb_job *job, const void *x, size_t rows
 void sb_cpu_accumulate(const sb_plan *plan, sb_acc *acc);
 sb_product sb_cpu_product_state(const sb_plan *plan);
 
+/* Adds n dense, aligned elements, or their products unless y is NULL. */
+void sb_cpu_accumulate_array(sb_acc *acc, sb_type type, const void *x, const void *y, size_t n,
+                             bool skip_nan);
+
 #endif

@@ -17,42 +17,34 @@ void sb_acc_merge(sb_acc *acc, const sb_acc *other) {
     if (!digits_merge(acc, other)) too_many_terms();
 }
 
-static sb_status accumulate(const sb_plan *plan, sb_acc *acc) {
-    if (!digits_have_room(acc, plan->job.length)) return too_many_terms();
-    sb_cpu_accumulate(plan, acc);
+static sb_status add_array(sb_acc *acc, sb_type type, const void *x, const void *y, size_t n,
+                           bool skip_nan) {
+    if (!digits_have_room(acc, n)) return too_many_terms();
+    sb_cpu_accumulate_array(acc, type, x, y, n, skip_nan);
     return SB_OK;
-}
-
-static void add_array(sb_acc *acc, sb_type type, const void *x, const void *y, size_t n) {
-    sb_plan plan;
-    plan_for_array(&plan, (sb_job){.op = SB_SUM, .input = type, .length = n}, x, y, NULL);
-    accumulate(&plan, acc);
 }
 
 #define DEFINE(t, T, id, ...)                                                \
     void sb_acc_add_array_##t(sb_acc *acc, const T *x, size_t n) {           \
-        add_array(acc, id, x, NULL, n);                                      \
+        add_array(acc, id, x, NULL, n, false);                               \
     }                                                                        \
     void sb_acc_add_dot_##t(sb_acc *acc, const T *x, const T *y, size_t n) { \
-        add_array(acc, id, x, y, n);                                         \
+        add_array(acc, id, x, y, n, false);                                  \
     }
 SB_TYPES(DEFINE)
 
 sb_status sb_acc_add_view(sb_acc *acc, const sb_view *x, const sb_view *y, bool skip_nan) {
-    sb_plan plan;
     view_run run;
-    uint64_t room[2][LONGEST_COPIED_RUN];
     if (view_is_run(x, &run) && (!y || is_same_run(y, x))) {
-        sb_job job = {.op = SB_SUM,
-                      .input = x->type,
-                      .skip_nan = skip_nan && type_is_float(x->type),
-                      .length = run.n};
-        plan_for_array(&plan, job, run_elements(x, run, room[0]), run_elements(y, run, room[1]),
-                       NULL);
-    } else {
-        TRY(sb_plan_whole(&plan, SB_SUM, x, y, skip_nan));
+        _Alignas(64) uint64_t room[2][LONGEST_COPIED_RUN];
+        return add_array(acc, x->type, run_elements(x, run, room[0]), run_elements(y, run, room[1]),
+                         run.n, skip_nan && type_is_float(x->type));
     }
-    return accumulate(&plan, acc);
+    sb_plan plan;
+    TRY(sb_plan_whole(&plan, SB_SUM, x, y, skip_nan));
+    if (!digits_have_room(acc, plan.job.length)) return too_many_terms();
+    sb_cpu_accumulate(&plan, acc);
+    return SB_OK;
 }
 
 sb_status sb_acc_add_terms(sb_queue *queue, sb_acc *acc, const sb_view *x, const sb_view *y,

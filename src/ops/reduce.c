@@ -59,6 +59,14 @@ static NOINLINE sb_status reduce_lines(sb_queue *queue, sb_op op, const sb_view 
     return sb_cpu_reduce(&plan);
 }
 
+/* Apart, so that other calls do not carry its room on their stack. */
+static NOINLINE sb_status reduce_copy(const sb_job *job, const sb_view *x, const sb_view *y,
+                                      view_run run, void *out) {
+    _Alignas(64) uint64_t room[2][LONGEST_COPIED_RUN];
+    return sb_cpu_reduce_array(job, run_elements(x, run, room[0]), run_elements(y, run, room[1]),
+                               out);
+}
+
 static sb_status reduce(sb_queue *queue, sb_op op, const sb_view *x, const sb_view *y, sb_axes axes,
                         const sb_view *out, const sb_reduce_options *options) {
     view_run run;
@@ -72,12 +80,12 @@ static sb_status reduce(sb_queue *queue, sb_op op, const sb_view *x, const sb_vi
     sb_job job = job_for(op, x->type, out->type, options);
     job.length = run.n;
     TRY(sb_job_check(&job));
-    uint64_t room[2][LONGEST_COPIED_RUN], result; /* `out` may be one of the terms */
+    uint64_t result; /* `out` may be one of the terms */
     sb_status status =
         op_is_arg(op) && run.transposed
             ? sb_cpu_search_transposed(&job, x->data, x->shape[0], x->shape[1], &result)
-            : sb_cpu_reduce_array(&job, run_elements(x, run, room[0]),
-                                  run_elements(y, run, room[1]), &result);
+        : run.step == 1 ? sb_cpu_reduce_array(&job, x->data, y ? y->data : NULL, &result)
+                        : reduce_copy(&job, x, y, run, &result);
     WITH_SIZE(size, type_size(job.result), memcpy(out->data, &result, size))
     return status;
 }

@@ -7,7 +7,7 @@
 #include "cpu/pack.h"
 #include "samebits/view.h"
 
-enum { LONGEST_COPIED_RUN = 128, RUN_LIMIT = 1 << 20 /* on a length or a stride */ };
+enum { LONGEST_COPIED_RUN = 1024, RUN_LIMIT = 1 << 20 /* on a length or a stride */ };
 
 /* The elements of a view, in the order of memory. */
 typedef struct {
