@@ -110,24 +110,44 @@ TEST(one_bit_at_any_depth_breaks_a_tie) {
 }
 
 /* No reducer gives it an exact sum of so many bits, so this calls it as it is for one lane. */
-TEST(a_quick_mean_whose_remainder_is_rounded_onto_a_tie) {
+TEST(a_mean_whose_remainder_is_rounded_onto_a_tie) {
     size_t decided = 0;
     clear_terms(40);
-    for (size_t round = 0; round < scaled(4000); round++) {
+    for (size_t round = 0; round < scaled(8000); round++) {
         const size_t n = (size_t)between(3, 40);
+        const double size = (double)n * (round % 2 ? 1 : ldexp(1, between(-1025, -780)));
         sb_acc sum = {0};
-        sb_acc_add_product(&sum, (double)n, mantissa());
-        sb_acc_add_product(&sum, (double)n, 0x1p-53);
-        sb_acc_add(&sum, ldexp(between(-1, 1), -between(90, 106)));
+        sb_acc_add_product(&sum, size, mantissa());
+        sb_acc_add_product(&sum, size, 0x1p-53);
+        sb_acc_add_product(&sum, size / (double)n, ldexp(between(-1, 1), -between(60, 106)));
         for (size_t i = 0; i < 2; i++)
             x[i] = sb_acc_round_f64(&sum), sb_acc_add(&sum, -x[i]);
+        const sb_job job = {.op = SB_MEAN, .input = SB_F64, .result = SB_F64, .length = n};
         double mean;
-        if (!quick_mean((estimate){x[0], x[1], 0}, (double)n, false, &mean)) continue;
+        if (!results_conclude((estimate){x[0], x[1], 0}, &job, NULL, &mean, 0, 1)) continue;
         assert_int_equal(bits64(mean),
                          oracle_array((question){SB_MEAN, SB_F64, SB_F64, {0}}, x, NULL, n));
         decided++;
     }
     assert_true(decided > 0);
+}
+
+/* Terms of one size add up exactly. The last puts the mean on a tie, or one unit from it. */
+TEST(exact_sums_whose_mean_is_beside_a_tie) {
+    for (size_t round = 0; round < scaled(1500); round++) {
+        const size_t n = (size_t)between(2, round % 8 ? 12 : 140);
+        const int unit =
+            round % 3 ? between(-1074, round % 3 == 1 ? -1040 : -900) : between(-60, 950);
+        const int bits = random_below(2) ? 53 : between(1, 52), sign = random_below(2) ? 1 : -1;
+        const uint64_t mean = random_bits() >> (64 - bits), scale = 1 << between(0, 2);
+        int64_t rest = (int64_t)((2 * mean + 1) * scale * n / 2) + between(-1, 1);
+        clear_terms(n);
+        for (size_t i = 0; i < n; i++) {
+            const double term = (double)(i + 2 < n ? rest / (int64_t)(n - i) : rest);
+            x[i] = ldexp(sign * term, unit), rest -= (int64_t)term;
+        }
+        check_every_way(SB_MEAN, SB_F64, SB_F64, n);
+    }
 }
 
 TEST(presums_whose_length_is_not_a_power_of_two) {
@@ -290,7 +310,8 @@ int main(void) {
         SEEDED(short_sums_steered_to_a_tie),
         SEEDED(long_sums_steered_to_a_tie),
         SEEDED(one_bit_at_any_depth_breaks_a_tie),
-        SEEDED(a_quick_mean_whose_remainder_is_rounded_onto_a_tie),
+        SEEDED(a_mean_whose_remainder_is_rounded_onto_a_tie),
+        SEEDED(exact_sums_whose_mean_is_beside_a_tie),
         SEEDED(presums_whose_length_is_not_a_power_of_two),
         SEEDED(presums_down_a_wide_table_lose_nothing),
         SEEDED(what_underflows_inside_a_dot_still_counts),

@@ -24,22 +24,24 @@ INLINE bool rough_sum(const float *x, const float *y, bool dot, size_t n, piece 
             if (dot) size[2 + c % 2] = vf_mul_add(b, b, size[2 + c % 2]);
         }
     }
-    for (; i < n; i += FLOAT_LANES) {
+    UNROLLED (size_t c = 0; c < WAYS; c++, i += FLOAT_LANES) {
+        if (i >= n) break;
         vf a = run_load_f32(x, i, n, 0), b = dot ? run_load_f32(y, i, n, 0) : (vf){0} + 1;
-        part[0] += vf_low(a) * vf_low(b);
-        part[1] += vf_high(a) * vf_high(b);
-        size[0] += dot ? a * a : vf_abs(a);
-        if (dot) size[2] += b * b;
+        part[2 * c] = vd_mul_add(vf_low(a), vf_low(b), part[2 * c]);
+        part[2 * c + 1] = vd_mul_add(vf_high(a), vf_high(b), part[2 * c + 1]);
+        size[dot ? c % 2 : c] += dot ? a * a : vf_abs(a);
+        if (dot) size[2 + c % 2] += b * b;
     }
-    UNROLLED (int c = 1; c < 2 * WAYS; c++)
-        part[0] += part[c];
+    UNROLLED (int c = 2 * WAYS - 1; c > 0; c--)
+        part[(c - 1) / 2] += part[c];
     vf first = size[0] + size[1], second = size[2] + size[3];
+    if (!dot) first += second;
     double u = LANE(vd_total(vf_low(first) + vf_high(first)), 0);
     double v = LANE(vd_total(vf_low(second) + vf_high(second)), 0);
     size_t depth = n / FLOAT_STRIDE + (size_t)3 * WAYS + 3;
     *sum = (piece){LANE(vd_total(part[0]), 0), 0,
-                   (double)depth * 0x1p-52 * (dot ? __builtin_sqrt(u * v) : u + v)};
-    return (dot ? u > 0x1p-100 && v > 0x1p-100 : u + v > 0) && __builtin_isfinite(sum->error);
+                   (double)depth * 0x1p-52 * (dot ? __builtin_sqrt(u * v) : u)};
+    return (dot ? u > 0x1p-100 && v > 0x1p-100 : u > 0) && __builtin_isfinite(sum->error);
 }
 
 bool ISA(sb_block_rough_f32)(const float *x, const float *y, size_t n, piece *sum) {

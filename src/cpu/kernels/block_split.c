@@ -59,6 +59,13 @@ INLINE bool splitter_finish(const splitter *s, int chains, double bias, double u
     return !vu_any(~near);
 }
 
+/* The inverse need not wait for the sums, but may overflow. */
+INLINE piece piece_unscaled(piece p, double scale) {
+    if (UNLIKELY(scale < 0x1p-1023)) return (piece){p.hi / scale, p.lo / scale, p.error / scale};
+    const double inverse = 1 / scale;
+    return (piece){p.hi * inverse, p.lo * inverse, p.error * inverse};
+}
+
 /* For terms that were multiplied by `scale`. The sign and exponent of [2, 4) have a single bit set,
  * so one OR watches the range. It lets +0 and subnormals through too: an addition that gives one,
  * or starts from one, is exact but for 2^-1022, and that only where a term is too small to be
@@ -66,7 +73,7 @@ INLINE bool splitter_finish(const splitter *s, int chains, double bias, double u
 INLINE bool scaled_splitter_finish(const splitter *s, int chains, double scale, piece *sum) {
     if (vu_any(s->seen & ~(f64_bits(2) | F64_FRACTION)) || !splitter_finish(s, chains, 3, 1, sum))
         return false;
-    *sum = (piece){sum->hi / scale, sum->lo / scale, sum->error / scale};
+    *sum = piece_unscaled(*sum, scale);
     return true;
 }
 
@@ -85,22 +92,27 @@ INLINE bool split_sum(const double *x, size_t n, int exponent, bool prove_exact,
     splitter s = splitter_start(3);
     size_t i = 0, stride = (size_t)chains * LANES;
     for (; i + stride <= n; i += stride) {
-        vu seen = vu_set(0), least = vu_set(UINT64_MAX);
+        vu seen = vu_set(0), below[MOST_CHAINS];
+        vw least = (vw)vu_set(UINT64_MAX);
         if (prove_exact) prefetch_run(x + i, stride * sizeof *x);
         UNROLLED (int c = 0; c < chains; c++) {
             vd term = vd_load(x + i + (size_t)c * LANES);
             splitter_add(&s, c, c, term, vd_set(scale), false);
             seen |= vd_bits(s.hi[c]);
-            vu size = vd_bits(vd_abs(term)) - 1;
-            least = c == 0 ? size : vu_min_upper(least, size);
+            below[c] = vd_bits(term) - 1;
+            if (c % 2 == 0) continue;
+            const vw sizes = vu_high_words(below[c - 1], below[c]) & (UINT32_MAX >> 1);
+            least = c == 1 ? sizes : vw_min(least, sizes);
         }
         s.seen |= seen;
-        s.least = vu_min_upper(s.least, least);
+        s.least = (vu)vw_min((vw)s.least, least);
     }
-    for (; i < n; i += LANES) {
+    s.least = vu_min_upper(s.least, s.least << 32);
+    UNROLLED (int c = 0; c < chains; c++, i += LANES) {
+        if (i >= n) break;
         vd term = run_load(x, false, i, n, 0);
-        splitter_add(&s, 0, 0, term, vd_set(scale), false);
-        s.seen |= vd_bits(s.hi[0]);
+        splitter_add(&s, c, c, term, vd_set(scale), false);
+        s.seen |= vd_bits(s.hi[c]);
         s.least = vu_min_upper(s.least, vd_bits(vd_abs(term)) - 1);
     }
     if (!scaled_splitter_finish(&s, chains, scale, sum)) return false;
@@ -176,7 +188,7 @@ typedef struct {
 INLINE piece product_splitter_finish(const splitter *s, double scale) {
     piece sum;
     splitter_finish(s, PAIR_CHAINS, 3, 1, &sum);
-    return (piece){sum.hi / scale, sum.lo / scale, 0};
+    return piece_unscaled((piece){sum.hi, sum.lo, 0}, scale);
 }
 
 /* Splits the rounded products, and their errors against a scale 2^53 finer. Gives the products'
@@ -235,10 +247,20 @@ INLINE int unit_exponent(int field) {
     return field - 1023 + 11;
 }
 
+/* greatest_field of a few elements, which integer registers find soonest. */
+INLINE int sample_field(const double *x) {
+    uint64_t size[8];
+    UNROLLED (int k = 0; k < 8; k++)
+        size[k] = element_bits(SB_U64, x + k) << 1;
+    UNROLLED (int k = 7; k > 0; k--)
+        size[(k - 1) / 2] = size[k] > size[(k - 1) / 2] ? size[k] : size[(k - 1) / 2];
+    return (int)(size[0] >> 53);
+}
+
 /* The first block tries the scale of its first few terms, with a little to spare. */
 INLINE void guess_scale(const double *x, const double *y, size_t n, split_scale *scale) {
     if (scale->known || n < (size_t)4 * STRIDE) return;
-    int exponent = unit_exponent(greatest_field(x, y, STRIDE)) + 2;
+    int exponent = unit_exponent(y ? greatest_field(x, y, STRIDE) : sample_field(x)) + 2;
     *scale = (split_scale){exponent,
                            exponent >= LEAST_DOT_EXPONENT && exponent <= GREATEST_DOT_EXPONENT};
 }

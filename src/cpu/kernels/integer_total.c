@@ -11,7 +11,6 @@ enum { UPPER = FOLD_WIDTH / 2, PART_ELEMENTS = 2048 };
 #define T uint64_t
 #define ACC uint64_t
 #define STATE_AT UPPER
-#define IN_LANES 1
 #define IDENTITY 0
 #define COMBINE(a, b) ((a) + (b))
 #define PARAMS uint64_t
@@ -29,10 +28,36 @@ static void start(sb_panel *panel, const sb_job *job, size_t count) {
     }
 }
 
+/* At least LANES rows of 64-bit terms, a lane each. The last group of rows, and the last pair of
+ * terms, may overlap the one before. */
+static void add_rows(sb_panel *panel, sb_tile t, uint64_t raise) {
+    const size_t last = t.count - LANES;
+    const vu last_wrapped = vu_load(panel->u64 + last),
+             last_upper = vu_load(panel->u64 + UPPER + last);
+    for (size_t next = 0; next < t.count; next += LANES) {
+        const size_t j = min_size(next, last);
+        const uint64_t *x = (const uint64_t *)t.x + (ptrdiff_t)j * t.stride;
+        vu wrapped = j == last ? last_wrapped : vu_load(panel->u64 + j);
+        vu upper = j == last ? last_upper : vu_load(panel->u64 + UPPER + j);
+        prefetch_rows(x, LANES, t.stride * (ptrdiff_t)sizeof *x);
+        for (size_t i = 0; i < t.length; i += 2) {
+            vu pair[4];
+            rows_load_batch(pair, x + min_size(i, t.length - 2), t.stride, sizeof *x);
+            if (i + 2 <= t.length) wrapped += pair[0], upper += (pair[0] ^ raise) >> 32;
+            wrapped += pair[1], upper += (pair[1] ^ raise) >> 32;
+        }
+        vu_store(panel->u64 + j, wrapped), vu_store(panel->u64 + UPPER + j, upper);
+    }
+}
+
 static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
     const sb_reducer *wrapped = ISA(sb_folds_sum)[job->input];
     if (type_size(job->input) < 8) {
         wrapped->add(panel, job, tile);
+        return;
+    }
+    if (tile->length < FOLD_LONG_ROW && rows_in_lanes(tile, 8) > 0) {
+        add_rows(panel, *tile, job->input == SB_I64 ? F64_SIGN : 0);
         return;
     }
     /* Columns are read twice while they are still in cache. Rows are few or short enough. */
@@ -70,8 +95,8 @@ static size_t finish(sb_panel *panel, const sb_job *job, size_t count, void *out
         vu wrapped = count == 1 ? vu_set(panel->u64[0]) : vu_load(panel->u64 + j);
         vu upper = count == 1 ? vu_set(panel->u64[UPPER]) : vu_load(panel->u64 + UPPER + j);
         upper = type_size(job->input) == 8 ? upper - raised : (vu)(vu_signed(wrapped) >> 32);
-        vu decided = results_conclude(join(upper, wrapped - (upper << 32)), job,
-                                      job->masked ? panel->present : NULL, out, j, count);
+        vu decided = results_conclude_exact(join(upper, wrapped - (upper << 32)), job,
+                                            job->masked ? panel->present : NULL, out, j, count);
         left = results_list(undecided, left, j, count, decided);
     }
     return left;

@@ -47,71 +47,108 @@ INLINE void results_store_as(void *out, size_t j, size_t count, vd value, bool t
              : results_store(out, j, count, value, false);
 }
 
+/* Rounds s as estimate_round does, if every lane is clear of a tie. It need not be normalised. The
+ * terms of the margins that have hi or lo pay for rounding the ends. */
+INLINE bool round_if_clear(estimate s, bool to_float, vd *value) {
+    if (to_float) {
+        const vd margin = 4 * (s.error + vd_abs(s.lo)) + 0x1p-51 * vd_abs(s.hi);
+        *value = s.hi;
+        return !vu_any(~vd_is_finite(margin) | (vd_bits(round_to_float(s.hi - margin)) ^
+                                                vd_bits(round_to_float(s.hi + margin))));
+    }
+    const vd margin = 4 * s.error + (0x1p-51 * vd_abs(s.lo) + 0x1p-1000);
+    *value = s.hi + (s.lo + margin);
+    return !vu_any(vd_bits(*value - (s.hi + (s.lo - margin))));
+}
+
 /* For a mean of results j onwards. One that a mask has emptied will be overwritten. */
 INLINE vd divisors(const sb_job *job, const double *present, size_t j) {
     if (!present) return vd_set((double)job->length);
     return vd_select(MASK(vd_load(present + j) == 0), vd_set(1), vd_load(present + j));
 }
 
-/* Rounds s / n as estimate_round does, for a normalised s and a whole n below 2^28. False unless
- * every lane is decided, and far from underflow.
+/* x - q n, for a whole n below 2^28. That is a double if q is within 2^-52 of x / n or, if it is
+ * subnormal, within an ulp. */
+INLINE vd remainder_of(vd x, vd q, vd n) {
+    if (LANES_FMA) return vd_fma(-q, n, x);
+    const vpair qn = two_product(q, n);
+    return (x - qn.hi) - qn.lo;
+}
+
+/* s / n, sooner than by estimate_divide, and never exact. The low part is rounded three times. */
+INLINE estimate rough_mean(estimate s, vd n) {
+    const vd inverse = 1 / n, q = s.hi * inverse, d = (remainder_of(s.hi, q, n) + s.lo) * inverse;
+    return (estimate){q, d, (s.error * inverse + TINY_PRODUCT_ERROR) + 0x1p-51 * vd_abs(d)};
+}
+
+/* Rounds s / n as estimate_round does, and also where s is exact and near underflow.
  *
- * q is within 2^-52 of hi / n, so its remainder is a double, and the quotient is q + t / n. If t is
- * exact, so is the rounding of that: n times the distance from q to a tie is a double, so any other
- * double's quotient is over half an ulp from that distance. A t that was rounded may have landed on
- * it, and takes a margin, whose second term pays for rounding d, which is below 2^-51 |q|. */
-INLINE bool quick_mean(estimate s, vd n, bool to_float, vd *mean) {
-    const vd inverse = 1 / n, q = s.hi * inverse;
-    const vu normal = MASK(vd_abs(s.hi) > 0x1p-880);
-    if (to_float) {
-        const vd margin = 4 * inverse * s.error + 0x1p-50 * vd_abs(q);
-        *mean = q;
-        return !vu_any(~(normal & vd_is_finite(margin)) |
-                       (vd_bits(round_to_float(q - margin)) ^ vd_bits(round_to_float(q + margin))));
+ * With an exact remainder t, the quotient is q + t / n. As n times the distance from q to a tie is
+ * a double, any other double's quotient is over half an ulp from that distance. So rounding t / n
+ * does no harm unless it underflows, and here it stays scaled until it is added. */
+INLINE vd round_mean(estimate s, vd n, bool to_float, vu *decided) {
+    const vd mean = estimate_round(estimate_divide(s, n), to_float, decided);
+    if (LIKELY(!vu_any(~*decided)) || to_float) return mean;
+    s = estimate_normalise(s);
+    const vd q = s.hi / n;
+    const vpair t = two_sum(remainder_of(s.hi, q, n), s.lo);
+    const vu tiny = ~*decided & MASK(vd_abs(s.hi) < 0x1p-800) & MASK(s.hi != 0) &
+                    MASK(s.error + vd_abs(t.lo) == 0) & MASK(n < 0x1p28);
+    *decided |= tiny;
+    return vd_select(tiny, vd_fma(t.hi * 0x1p600 / n, vd_set(0x1p-600), q), mean);
+}
+
+/* A sum that is a double needs only dividing. That is right for a float too: with n < 2^28, n times
+ * a tie between floats is a double, so any other double's quotient is over half an ulp from it. */
+INLINE vd conclude_mean(estimate sum, vd n, bool few, bool to_float, vu *decided) {
+    vd mean;
+    if (few && !vu_any(MASK(sum.lo != 0) | vd_bits(sum.error))) {
+        *decided = vd_is_finite(sum.hi);
+        return sum.hi / n;
     }
-    const vpair qn = two_product(q, n), t = two_sum((s.hi - qn.hi) - qn.lo, s.lo);
-    const vd d = t.hi / n, slack = s.error + vd_abs(t.lo);
-    const vd margin = vd_select(MASK(slack == 0), slack, 4 * inverse * slack + 0x1p-99 * vd_abs(q));
-    *mean = q + (d + margin);
-    return !vu_any(~(normal & MASK(*mean == q + (d - margin))));
+    if (few && LIKELY(round_if_clear(rough_mean(sum, n), to_float, &mean))) return mean;
+    return round_mean(sum, n, to_float, decided);
 }
 
 /* Rounds and stores the sums, or their means, as results j onwards of `count`. Returns the lanes
- * that are decided.
- *
- * A sum that is a double needs only dividing. That is right for a float too: with n < 2^28, n times
- * a tie between floats is a double, so any other double's quotient is over half an ulp from it. */
+ * that are decided. */
 INLINE vu results_conclude(estimate sum, const sb_job *job, const double *present, void *out,
                            size_t j, size_t count) {
     const bool to_float = job->result == SB_F32;
-    vu decided;
+    vu decided = vu_set(UINT64_MAX);
+    vd value;
     if (job->op == SB_MEAN) {
-        vd n = divisors(job, present, j);
-        sum = estimate_normalise(sum);
-        if (job->length < 1 << 28 && !vu_any(MASK(sum.lo != 0) | vd_bits(sum.error))) {
-            results_store(out, j, count, sum.hi / n, to_float);
-            return vd_is_finite(sum.hi);
-        }
-        vd mean;
-        if (LIKELY(job->length < 1 << 28 && quick_mean(sum, n, to_float, &mean))) {
-            results_store(out, j, count, mean, to_float);
+        value = conclude_mean(sum, divisors(job, present, j), job->length < 1 << 28, to_float,
+                              &decided);
+    } else if (to_float) {
+        if (UNLIKELY(!round_if_clear(sum, true, &value)))
+            value = estimate_round(sum, true, &decided);
+    } else if (!vu_any(vd_bits(sum.error)) || UNLIKELY(!round_if_clear(sum, false, &value))) {
+        /* An exact sum is too often a tie for a margin to be worth trying. */
+        value = estimate_round(sum, false, &decided);
+    }
+    results_store_as(out, j, count, value, to_float);
+    return decided;
+}
+
+/* The same for exact sums hi + lo, where hi is no less than lo or is a multiple of its last place,
+ * and both are multiples of a power of two above 2^-100 of their sum. The remainder of a mean is
+ * below 2^-51 of that sum, and so a double, which round_mean shows to be enough. */
+INLINE vu results_conclude_exact(estimate sum, const sb_job *job, const double *present, void *out,
+                                 size_t j, size_t count) {
+    if (job->op == SB_MEAN && job->result == SB_F64 && job->length < 1 << 28) {
+        const vpair s = fast_two_sum(sum.hi, sum.lo);
+        const vd n = divisors(job, present, j), q = s.hi * (1 / n);
+        const vu small = MASK(vd_abs(s.hi) < 0x1p-880) & MASK(s.hi != 0);
+        if (LIKELY(!vu_any(small | MASK(vd_abs(s.hi) > 0x1p990)))) {
+            const vd mean = q + (remainder_of(s.hi, q, n) + s.lo) / n;
+            const vu minus_zero = MASK(vd_bits(sum.hi) == F64_SIGN);
+            results_store(out, j, count, vd_select(minus_zero, sum.hi, mean), false);
             return vu_set(UINT64_MAX);
         }
-        sum = estimate_divide(sum, n);
     }
-    if (to_float) {
-        /* Plain doubles nearly always decide a float; the last term pays for their rounding. */
-        vd margin = 4 * (sum.error + vd_abs(sum.lo)) + 0x1p-51 * vd_abs(sum.hi);
-        decided = MASK(vd_bits(round_to_float(sum.hi - margin)) ==
-                       vd_bits(round_to_float(sum.hi + margin))) &
-                  vd_is_finite(margin);
-        results_store(out, j, count,
-                      LIKELY(!vu_any(~decided)) ? sum.hi : estimate_round(sum, true, &decided),
-                      true);
-    } else {
-        results_store(out, j, count, estimate_round(sum, false, &decided), false);
-    }
-    return decided;
+    if (job->op == SB_MEAN) sum = estimate_normalise(sum);
+    return results_conclude(sum, job, present, out, j, count);
 }
 
 /* Appends the results from j on that are not `decided` to a list of `left`; returns its length. */

@@ -71,10 +71,37 @@ static triple add_up(const sb_job *job, const sb_tile *tile, size_t j, bool alon
                : across_results(&t, j, scale, false, job->skip_nan);
 }
 
+INLINE short_dot add_scaled(short_dot s, vd x, vd y) {
+    return short_dot_merge(s, short_dot_of(x * SCALE, y * SCALE, false));
+}
+
+/* Dots of tiny products seldom tie, so a bound decides nearly all of them sooner. */
+static NOINLINE bool tiny_dots(const sb_tile *tile, size_t j, vd *value) {
+    const sb_tile t = *tile;
+    short_dot s = {0};
+    size_t i = 0;
+    for (; t.step == 1 && j + LANES <= t.count && i + 2 <= t.length; i += 2) {
+        vd x[2], y[2];
+        vd_load_pairs(x, (const double *)t.x + (ptrdiff_t)j * t.stride + i, t.stride);
+        vd_load_pairs(y, (const double *)t.y + (ptrdiff_t)j * t.stride + i, t.stride);
+        s = add_scaled(add_scaled(s, x[0], y[0]), x[1], y[1]);
+    }
+    for (; i < t.length; i++)
+        s = add_scaled(s, tile_load(&t, t.x, false, j, i), tile_load(&t, t.y, false, j, i));
+    estimate sum;
+    vu decided;
+    if (!short_dot_estimate(s, t.length, &sum)) return false;
+    *value = round_scaled(estimate_normalise(sum), vu_set(UINT64_MAX), &decided);
+    return !vu_any(~decided);
+}
+
 /* Tries the scale that suits the first term, and then the other where that may help. */
 static vd solve(const sb_job *job, const sb_tile *t, size_t j, bool alone, vu *decided) {
     const bool to_float = job->result == SB_F32;
     vu scaled = vu_set(-(uint64_t)starts_tiny(job, t, j));
+    vd quick;
+    *decided = scaled;
+    if (t->y && !alone && vu_any(scaled) && tiny_dots(t, j, &quick)) return quick;
     for (bool first = true;; first = false) {
         const triple s = add_up(job, t, j, alone, scaled);
         const estimate sum = estimate_of(s, job);

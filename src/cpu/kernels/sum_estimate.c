@@ -255,8 +255,8 @@ INLINE vd state_round(state s, const sb_job *job, bool to_float, vu *decided) {
         s = state_add(s, initial, initial, false, false, false);
     }
     vu empty = MASK(s.count == 0), known = empty | MASK(s.special != 0);
-    if (job->op == SB_MEAN) s.sum = estimate_divide(s.sum, s.count);
-    vd value = estimate_round(s.sum, to_float, decided);
+    vd value = job->op == SB_MEAN ? round_mean(s.sum, s.count, to_float, decided)
+                                  : estimate_round(s.sum, to_float, decided);
     *decided = (*decided | known) & MASK(s.count != ABANDONED);
     if (LIKELY(!vu_any(known))) return value;
     vu nan = vd_is_nan(s.special) | (job->op == SB_MEAN ? empty : vu_set(0));

@@ -39,20 +39,24 @@ static bool one_run(const sb_job *job, const void *x, const void *y, const doubl
                                       : block_presum_f64(x, job->length, &p)))
             return false;
         sum = (estimate){vd_set(p.hi), vd_set(p.lo), vd_set(p.error)};
+        if (!f32 && job->length <= SHORT_RUN)
+            return LANE(results_conclude_exact(sum, job, present, out, 0, 1), 0) != 0;
     }
     return LANE(results_conclude(sum, job, present, out, 0, 1), 0) != 0;
 }
 
-/* The first `count` results, a lane each. */
+/* The first `count` results, a lane each. The last group of rows may overlap the one before. */
 INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint16_t *undecided,
                         bool dot, bool f32, bool columns) {
     size_t left = 0;
-    for (size_t first = 0; first < count; first += group_width(f32)) {
+    for (size_t first = 0, end; first < count; first = end) {
+        end = min_size(first + group_width(f32), count);
+        if (!columns && end < count) end = min_size(end, count - group_width(f32));
         group g = group_of(&tile, f32, first, 0, tile.length);
         estimate sum[2];
         bool done = group_sum(&g, dot, f32, columns, sum);
         if (!dot && f32 && job.op == SB_SUM && job.result == SB_F32 &&
-            LIKELY(done && first + FLOAT_LANES <= count)) {
+            LIKELY(done && first + FLOAT_LANES == end)) {
             /* An exact double needs only converting. */
             results_store(out, first, SIZE_MAX, sum[0].hi, true);
             results_store(out, first + LANES, SIZE_MAX, sum[1].hi, true);
@@ -60,9 +64,11 @@ INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint1
         }
         UNROLLED (size_t half = 0; half <= f32; half++) {
             size_t j = first + half * LANES;
-            left = results_list(
-                undecided, left, j, count,
-                done ? results_conclude(sum[half], &job, tile.present, out, j, count) : vu_set(0));
+            const vu decided =
+                !done        ? vu_set(0)
+                : dot || f32 ? results_conclude(sum[half], &job, tile.present, out, j, end)
+                             : results_conclude_exact(sum[0], &job, tile.present, out, j, end);
+            left = results_list(undecided, left, j, end, decided);
         }
     }
     return left;
@@ -79,9 +85,14 @@ static NOINLINE size_t groups(const sb_job *job, const sb_tile *tile, size_t cou
 
 static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
     bool f32 = job->input == SB_F32;
-    size_t j = tile->step != 1                   ? tile->count
-               : tile->length > LONGEST_LANE_ROW ? 0
-                                                 : tile->count - tile->count % group_width(f32);
+    if (tile->y && tile->count > 1 && !job->masked && UNLIKELY(starts_tiny(job, tile, 0)) &&
+        starts_tiny(job, tile, tile->count - 1))
+        return ISA(sb_careful_sum).at_once(job, tile, out, undecided);
+    const size_t width = group_width(f32), odd = tile->count % width;
+    size_t j = tile->step != 1                                          ? tile->count
+               : tile->length > LONGEST_LANE_ROW || tile->count < width ? 0
+               : 12 * odd > tile->length                                ? tile->count
+                                                                        : tile->count - odd;
     size_t left = j > 0 ? groups(job, tile, j, out, undecided) : 0;
     for (; j < tile->count; j++) {
         ptrdiff_t at = (ptrdiff_t)j * tile->stride;
