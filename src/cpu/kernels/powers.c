@@ -150,13 +150,6 @@ static void add_run(uint64_t *to, size_t step, const char *x, size_t n, sb_type 
 
 /* ---- A lane for each result ---- */
 
-INLINE void powers_store(sb_panel *panel, size_t j, powers s, size_t size) {
-    const power_words p = {s};
-    UNROLLED (int k = 0; k < POWER_WORDS; k++) {
-        if (word_is_kept(k, size)) vu_store(panel->words[k] + j, p.word[k]);
-    }
-}
-
 /* The element at x, and at each of the next LANES - 1 places `stride` bytes apart. */
 INLINE vu gather(const char *x, ptrdiff_t stride, sb_type type) {
     vu v = vu_set(0);
@@ -165,13 +158,26 @@ INLINE vu gather(const char *x, ptrdiff_t stride, sb_type type) {
     return v;
 }
 
-/* The first `count` rows, a multiple of LANES. */
-INLINE void add_rows(sb_panel *panel, sb_tile t, size_t count, sb_type type) {
+/* Adds s to the results from j on, but for the first `repeated`. Norms need no sum of x. */
+INLINE void add_group(sb_panel *panel, size_t j, size_t repeated, powers s, size_t size,
+                      bool centred) {
+    static const uint64_t after[] = {0, 0, 0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1, -1, -1, -1};
+    const vu fresh = vu_load(after + 8 - repeated);
+    const power_words p = {s};
+    UNROLLED (int k = centred ? 0 : 2; k < POWER_WORDS; k++) {
+        if (word_is_kept(k, size))
+            vu_store(panel->words[k] + j, vu_load(panel->words[k] + j) + (p.word[k] & fresh));
+    }
+}
+
+/* The first `count` rows, at least LANES. The last group may start within the one before. */
+INLINE void add_rows(sb_panel *panel, sb_tile t, size_t count, sb_type type, bool centred) {
     const size_t size = type_size(type), bytes = t.length * size;
     const ptrdiff_t stride = t.stride * (ptrdiff_t)size;
-    for (size_t j = 0; j < count; j += LANES) {
+    for (size_t next = 0; next < count; next += LANES) {
+        const size_t j = min_size(next, count - LANES);
         const char *x = (const char *)t.x + (ptrdiff_t)j * stride;
-        powers s = powers_load(panel, j, size);
+        powers s = {0};
         prefetch_rows(x, LANES, stride);
         size_t i = 0;
         for (; size == 8 && i + 16 <= bytes; i += 16) {
@@ -186,13 +192,12 @@ INLINE void add_rows(sb_panel *panel, sb_tile t, size_t count, sb_type type) {
         }
         for (; size < 8 && i < bytes; i += size)
             s = powers_add(s, gather(x + i, stride, type), type);
-        powers_store(panel, j, s, size);
+        add_group(panel, j, next - j, s, size, centred);
     }
 }
 
-/* Where there are at least LANES. The last group may start within the one before, whose lanes are
- * then left out. */
-INLINE void add_columns(sb_panel *panel, sb_tile t, sb_type type) {
+/* The same for columns. */
+INLINE void add_columns(sb_panel *panel, sb_tile t, sb_type type, bool centred) {
     const size_t size = type_size(type), height = tall_band_height(&t, size);
     const ptrdiff_t step = t.step * (ptrdiff_t)size;
     for (size_t from = 0, rows; from < t.length; from += rows) {
@@ -206,13 +211,7 @@ INLINE void add_columns(sb_panel *panel, sb_tile t, sb_type type) {
                 prefetch(x, ahead);
                 s = powers_add(s, vu_widen(x, type), type);
             }
-            static const uint64_t after[] = {0,  0,  0,  0,  0,  0,  0,  0,
-                                             -1, -1, -1, -1, -1, -1, -1, -1};
-            const vu fresh = vu_load(after + 8 - (next - j));
-            power_words p = {s}, old = {powers_load(panel, j, size)};
-            UNROLLED (int k = 0; k < POWER_WORDS; k++)
-                p.word[k] = old.word[k] + (p.word[k] & fresh);
-            powers_store(panel, j, p.sums, size);
+            add_group(panel, j, next - j, s, size, centred);
         }
     }
 }
@@ -233,11 +232,18 @@ static void add_few_columns(sb_panel *panel, const sb_tile *tile, sb_type type) 
     }
 }
 
-static NOINLINE void add_lanes(sb_panel *panel, const sb_tile *tile, size_t count, sb_type type) {
-    switch (type) {
-#define CASE(t, T, id, ...)                                                                  \
-    case id:                                                                                 \
-        tile->step == 1 ? add_rows(panel, *tile, count, id) : add_columns(panel, *tile, id); \
+INLINE void add_lanes_as(sb_panel *panel, sb_tile t, size_t count, sb_type type, bool centred) {
+    t.step == 1 ? add_rows(panel, t, count, type, centred) : add_columns(panel, t, type, centred);
+}
+
+/* Only the widest norms gain enough from a loop of their own. */
+static NOINLINE void add_lanes(sb_panel *panel, const sb_tile *tile, size_t count,
+                               const sb_job *job) {
+    switch (job->input) {
+#define CASE(t, T, id, ...)                                                                 \
+    case id:                                                                                \
+        sizeof(T) == 8 && job->op == SB_NORM ? add_lanes_as(panel, *tile, count, id, false) \
+                                             : add_lanes_as(panel, *tile, count, id, true); \
         break;
         SB_INTEGER_TYPES(CASE)
     default: break;
@@ -248,8 +254,10 @@ static NOINLINE void add_lanes(sb_panel *panel, const sb_tile *tile, size_t coun
 
 static void start(sb_panel *panel, const sb_job *job, size_t count) {
     (void)job;
-    for (size_t j = 0; j < count; j += LANES)
-        powers_store(panel, j, (powers){0}, 8);
+    for (size_t j = 0; j < count; j += LANES) {
+        UNROLLED (int k = 0; k < POWER_WORDS; k++)
+            vu_store(panel->words[k] + j, vu_set(0));
+    }
 }
 
 static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
@@ -258,10 +266,11 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
         add_few_columns(panel, tile, job->input);
         return;
     }
-    size_t j = tile->step != 1              ? tile->count
-               : tile->length > LONGEST_ROW ? 0
-                                            : tile->count - tile->count % LANES;
-    if (j > 0) add_lanes(panel, tile, j, job->input);
+    size_t j = tile->step != 1                                     ? tile->count
+               : tile->length > LONGEST_ROW || tile->count < LANES ? 0
+               : tile->count % LANES > 1                           ? tile->count
+                                         : tile->count - tile->count % LANES;
+    if (j > 0) add_lanes(panel, tile, j, job);
     for (; j < tile->count; j++) {
         add_run(&panel->words[0][j], LANES_ROOM,
                 (const char *)tile->x + (ptrdiff_t)j * tile->stride * (ptrdiff_t)size, tile->length,
