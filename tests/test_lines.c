@@ -59,6 +59,13 @@ TEST(lines_of_several_blocks) {
                     round % 4);
 }
 
+/* The first columns say whether the others are tried with no range. */
+TEST(wide_tables_of_floats) {
+    for (size_t round = 0; round < scaled(60); round++)
+        check_table(round % 3 ? SB_F64 : SB_F32, (size_t)between(16, round % 20 ? 70 : 600),
+                    (size_t)between(16, round % 4 == 1 ? 1030 : 120), DATA_ordinary, true);
+}
+
 /* The narrow sums of a run have to be widened before they overflow. */
 TEST(long_runs_of_extreme_integers) {
     for (size_t round = 0; round < scaled(8); round++) {
@@ -85,6 +92,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(many_short_lines),
         SEEDED(lines_of_several_blocks),
+        SEEDED(wide_tables_of_floats),
         SEEDED(masked_columns_of_bytes),
         SEEDED(long_runs_of_extreme_integers),
     };

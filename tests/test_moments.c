@@ -139,6 +139,20 @@ TEST(long_runs_steered_to_a_tie) {
 }
 
 /* (2^27 + 1, 2^53 + 2^27, 2^53 + 2^27 + 1) is a right triangle, whose longest side is a tie. */
+/* A frame is guessed from a few terms. It is too small for a lone large one, and too large where
+ * the mean is far above the spread. The terms repeat, so that their rounding errors add up. */
+TEST(a_guessed_frame_that_does_not_suit) {
+    for (size_t round = 0; round < scaled(200); round++) {
+        const question q = any_moment(SB_F64);
+        const size_t n = (size_t)between(16, round % 4 ? 200 : 1024), pairs = 3;
+        const double centre = round % 2 ? 0 : mantissa();
+        fill_terms(SB_F64, 0, n, centre, -between(0, 20));
+        x[random_below(2) ? 0 : random_below(n)] = ldexp(mantissa(), between(-1, 16));
+        steer_to_a_tie(q, n, pairs, q.op == SB_NORM ? 0 : centre, 1);
+        check_terms(q, n);
+    }
+}
+
 TEST(one_bit_at_any_depth_breaks_the_tie_of_a_root) {
     for (int depth = 0; depth < 1100; depth += depth < 200 ? 1 : 50) {
         if (random_below(100) >= scaled(100)) continue;
@@ -289,6 +303,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(short_runs_steered_to_a_tie),
         SEEDED(long_runs_steered_to_a_tie),
+        SEEDED(a_guessed_frame_that_does_not_suit),
         SEEDED(one_bit_at_any_depth_breaks_the_tie_of_a_root),
         SEEDED(the_least_double_breaks_the_tie_of_a_variance),
         SEEDED(a_bit_beyond_two_doubles_breaks_the_tie_of_integers),

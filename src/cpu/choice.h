@@ -12,6 +12,9 @@ enum { LONG_INTEGER_SUM = 256 };
 enum { TALLEST_BAND = 16, SMALL_TABLE_BYTES = 1 << 16 };
 enum { TALLEST_MOMENTS = 96 }; /* their panel costs more than the cache does */
 
+/* For table_moments. A narrower table is better folded, and a lower one copied into lanes. */
+enum { NARROWEST_TABLE = 16, LOWEST_TABLE = 16 };
+
 /* The most terms of columns for careful_sum, which reads each group of them from top to bottom. */
 enum { TALLEST_CAREFUL = 4096 };
 
@@ -55,6 +58,14 @@ INLINE size_t tallest_at_once(const sb_pass *pass) {
     return sums && spread && !pass->packed ? 4 * TALLEST_BAND : TALLEST_BAND;
 }
 
+INLINE bool suits_table_moments(const sb_pass *pass) {
+    const sb_job *job = &pass->job;
+    return op_is_moment(job->op) && pass->columns && !pass->packed && job->length >= LOWEST_TABLE &&
+           pass->plan->reduced_dims == 1 && plan_lane(pass->plan)->n >= NARROWEST_TABLE &&
+           job->length <= SHORT_MOMENTS && job->input == job->result && !job->skip_nan &&
+           !job->has_initial;
+}
+
 INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
     const sb_job *job = &plan->job;
     if (is_integer_total(job, plan_inner(plan)->x == 1)) {
@@ -73,6 +84,11 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
         return;
     }
     sb_pass_prepare(pass, plan, first_reducer(job, false), to_doubles);
+    if (suits_table_moments(pass)) {
+        pass->reducer = cpu_kernels()->table_moments;
+        pass->width = pass->reducer->width;
+        return;
+    }
     bool tall =
         pass->columns && job->length > tallest_at_once(pass) &&
         (pass->packed || job->length > SHORT_RUN ||
@@ -117,8 +133,11 @@ INLINE const sb_reducer *next_reducer(const sb_pass *pass) {
     if (tried == k->product_estimate && type_is_float(pass->plan->job.input))
         return k->careful_product;
     if (op == SB_PROD) return tried == &sb_wide_product ? &sb_big_product : &sb_wide_product;
+    if (tried == k->table_moments && pass->plan->job.length <= TALLEST_MOMENTS)
+        return k->short_moments;
     if (op_is_moment(op))
-        return tried == k->rough_moments ? k->moments_estimate : &sb_exact_moments;
+        return tried == k->rough_moments || tried == k->table_moments ? k->moments_estimate
+                                                                      : &sb_exact_moments;
     return next_for_sum(pass);
 }
 

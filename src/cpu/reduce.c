@@ -158,7 +158,8 @@ sb_status sb_cpu_reduce(const sb_plan *plan) {
      * each thread reads long stretches of each row; or if a panel is too small to split. */
     size_t threads = threads_for(input_bytes(plan, plan->outputs));
     size_t panel = min_size(r.pass.width, plan_lane(plan)->n);
-    r.share_panels = plan->outputs < threads * (r.pass.columns ? max_size(panel, 8) : 8) &&
+    r.share_panels = !r.pass.reducer->at_once &&
+                     plan->outputs < threads * (r.pass.columns ? max_size(panel, 8) : 8) &&
                      threads_for(input_bytes(plan, panel)) >= min_size(threads, plan->outputs);
     float_env saved = float_env_enter();
     if (threads == 1 || r.share_panels) {

@@ -116,7 +116,8 @@ typedef size_t sb_segment_adder(const sb_job *job, const void *x, ptrdiff_t step
 #define SB_ROUNDING_REDUCERS(X)                                  \
     X(short_sum) X(sum_estimate) X(careful_sum) X(integer_total) \
     X(short_product) X(product_estimate) X(careful_product)      \
-    X(short_moments) X(rough_moments) X(moments_estimate) X(integer_moments)
+    X(short_moments) X(table_moments) X(rough_moments)           \
+    X(moments_estimate) X(integer_moments)
 /* clang-format on */
 
 /* Everything that is compiled once for each instruction set, by element type. */

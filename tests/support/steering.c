@@ -35,7 +35,8 @@ static void check_copies(question q, const sb_view *xs, const sb_view *ys, uint6
 }
 
 void check_as_rows_and_columns(question q, const void *x, const void *y, size_t n) {
-    const size_t copies = n < 300 ? COPIES : 2, size = sb_type_size(q.input);
+    const size_t copies = n < 300 || (n <= 1024 && random_below(2)) ? COPIES : 2,
+                 size = sb_type_size(q.input);
     const char *run[] = {x, y};
     sb_view alone[2], rows[2], columns[2];
     for (int k = 0; k < 2; k++) {

@@ -48,7 +48,7 @@ INLINE size_t lines_in_lanes(const sb_tile *tile, size_t longest) {
     if (tile->step != 1) return tile->count;
     if (tile->length > longest) return 0;
     size_t odd = tile->count % LANES;
-    return 2 * odd > tile->length && odd > 1 ? tile->count : tile->count - odd;
+    return odd > 1 && odd * 48 > tile->length * LANES ? tile->count : tile->count - odd;
 }
 
 #endif

@@ -33,8 +33,16 @@ INLINE vd count_numbers(terms in) {
     return count_total(in, numbers);
 }
 
+/* How terms are summed: as the frame says, with no scale or centre, or plainly. */
+typedef enum { IN_FRAME, AS_THEY_ARE, ROUGHLY } summing;
+
+INLINE vd deviation_of(vd x, band_frame f, vd centre, summing how) {
+    return how == IN_FRAME ? band_deviation(f, x) : how == ROUGHLY ? x - centre : x;
+}
+
 /* `centre` is the term whose d is 0. */
-INLINE band sum_as(terms in, band_frame f, vd centre, bool centred, bool rough, bool skips) {
+INLINE band sum_as(terms in, band_frame f, vd centre, bool centred, summing how, bool skips) {
+    const bool rough = how == ROUGHLY;
     enum { MOST_CHAINS = 4 };
     const size_t chains = (rough || !centred) && in.one_line ? MOST_CHAINS : 2;
     const vd one = vd_hidden_one();
@@ -45,13 +53,13 @@ INLINE band sum_as(terms in, band_frame f, vd centre, bool centred, bool rough, 
     for (; i + chains * LANES <= in.n; i += chains * LANES) {
         UNROLLED (size_t c = 0; c < chains; c++) {
             vd x = term_at((terms){in.x, in.n, in.f32, false}, i + c * LANES, centre, skips);
-            b[c] =
-                band_add_as(b[c], rough ? x - centre : band_deviation(f, x), one, centred, rough);
+            b[c] = band_add_as(b[c], deviation_of(x, f, centre, how), one, centred, rough);
         }
     }
-    for (; i < in.n; i += LANES) {
+    UNROLLED (size_t c = 0; c < chains; c++, i += LANES) {
+        if (i >= in.n || (!in.one_line && c + 1 == chains)) break;
         vd x = term_at(in, i, centre, skips);
-        b[0] = band_add_as(b[0], rough ? x - centre : band_deviation(f, x), one, centred, rough);
+        b[c] = band_add_as(b[c], deviation_of(x, f, centre, how), one, centred, rough);
     }
     band total = band_stop_as(b[0], f, rough);
     UNROLLED (size_t c = 1; c < chains; c++)

@@ -1,20 +1,11 @@
 /* Variances, standard deviations and norms of up to 2^10 floats or doubles, with no panel: one pass
- * for the range and one for the sums, or a single pass from floats to a float. */
+ * for the range and one for the sums, or a single pass for a long line, or from floats to a float.
+ */
 #include "arith/moments_round.h"
+#include "cpu/kernels/moments_lines.h"
 #include "cpu/kernels/moments_passes.h"
-#include "cpu/kernels/moments_quick.h"
 
-_Static_assert(SHORT_MOMENTS <= 1024, "the bounds are for so many terms");
 enum { LONGEST_ROW = 100 }; /* longer rows are better taken one at a time */
-
-/* What the lines of a tile have in common. */
-typedef struct {
-    const sb_job *job;
-    bool centred, root, skips;
-    double room;
-    vd length;
-    vpair inverse; /* unless NaNs are skipped */
-} lines;
 
 typedef struct {
     range range;
@@ -26,18 +17,6 @@ typedef struct {
 
 INLINE vd count_of(terms in, const lines *all) {
     return all->skips ? count_numbers(in) : all->length;
-}
-
-INLINE vpair inverse_for(const lines *all, vd count) {
-    return all->skips ? inverse_divisor(count, (double)all->job->ddof) : all->inverse;
-}
-
-/* The lanes with an infinity or a NaN among their terms, or with too few. */
-INLINE vd with_specials(vd value, vd squares, vd count, const lines *all, vu *decided) {
-    vu special = ~vd_is_finite(squares), nan = vd_is_nan(squares);
-    if (all->centred) nan = special |= MASK(count <= (double)all->job->ddof);
-    *decided |= special;
-    return vd_select(nan, vd_set(f64_from_bits(F64_NAN)), vd_select(special, VD_INFINITY, value));
 }
 
 /* ---- In two doubles ---- */
@@ -61,33 +40,8 @@ INLINE void survey(line_sums *s, terms in, const lines *all) {
 }
 
 INLINE void sum_up(line_sums *s, terms in, const lines *all) {
-    s->sums = all->centred ? sum_as(in, s->frame, s->centre, true, false, all->skips)
-                           : sum_as(in, s->frame, s->centre, false, false, all->skips);
-}
-
-/* Let R be room / 2^7, or 1 if that is more. By arith/moments_band.h, n Q - S^2 is above
- * 2^-5 n u^2, and the band's errors move it by less than 3.1 R^3 2^-84 n u^2. The low parts add up
- * to less than R^2 2^-36 n u^2, so that each of a dozen roundings, and the root, costs less than
- * R^2 2^-83 of the result. In all that is less than R^3 2^-77. */
-INLINE vpair numerator_of(band b, vd n) {
-    const vpair s = b.sum, q = b.squares;
-    vpair nq = two_product(n, q.hi), ss = two_product(s.hi, s.hi);
-    vpair d = fast_two_sum(nq.hi, -ss.hi);
-    return (vpair){d.hi, (d.lo + (nq.lo - ss.lo)) + (n * q.lo - (2 * s.hi + s.lo) * s.lo)};
-}
-
-INLINE double relative_error(double room) {
-    return room <= 128 ? 0x1p-76 : 0x1p-97 * room * room * room;
-}
-
-/* The standard deviation of two values in equal numbers, which is very often a tie. Rounding a
- * difference of floats to a double first does no harm, a difference whose half is subnormal is
- * exact, and so are the halves of terms whose difference overflows. */
-INLINE vd half_distance(vd a, vd b) {
-    vd half = 0.5 * vd_abs(a - b);
-    if (LIKELY(!vu_any(~vd_is_finite(half)))) return half;
-    half = vd_select(vd_is_finite(half), half, vd_abs(0.5 * a - 0.5 * b));
-    return vd_select(vd_is_finite(half), half, vd_set(f64_from_bits(F64_NAN)));
+    s->sums = all->centred ? sum_as(in, s->frame, s->centre, true, IN_FRAME, all->skips)
+                           : sum_as(in, s->frame, s->centre, false, IN_FRAME, all->skips);
 }
 
 INLINE vd with_two_values(vd value, terms in, const line_sums *s, vu *decided) {
@@ -102,14 +56,10 @@ INLINE vd with_two_values(vd value, terms in, const line_sums *s, vu *decided) {
     return vd_select(two, half_distance(s->range.low, s->range.high), value);
 }
 
-INLINE bool halves_decide(const sb_job *job) {
-    return job->op == SB_STD && job->ddof == 0 && (job->input == SB_F32 || job->result == SB_F64);
-}
-
 /* Each step is dearer than the one before. The last knows whether the sums are exact. */
 static NOINLINE vd round_unusual(terms in, const line_sums *s, const lines *all, vpair x,
                                  vu *decided) {
-    const bool to_float = all->job->result == SB_F32;
+    const bool to_float = all->to_float;
     const vd scale = s->frame.scale;
     const vu zero = MASK(x.hi == 0), special = ~vd_is_finite(s->sums.squares.hi);
     const double error = relative_error(all->room);
@@ -137,7 +87,7 @@ INLINE vd round_sums(terms in, const line_sums *s, const lines *all, vu *decided
     vpair x = s->sums.squares;
     if (all->centred) x = quotient_of(numerator_of(s->sums, s->count), inverse_for(all, s->count));
     if (all->root) x = root_of(x);
-    vd value = round_within(x, relative_error(all->room), all->job->result == SB_F32, decided);
+    vd value = round_within(x, relative_error(all->room), all->to_float, decided);
     if (LIKELY(!s->scaled && !vu_any(~*decided))) return value;
     return round_unusual(in, s, all, x, decided);
 }
@@ -159,46 +109,51 @@ static NOINLINE vd round_group(const vd *term, const lines *all, vu *decided) {
     return round_precisely((terms){term, all->job->length * LANES, false, false}, all, decided);
 }
 
+/* ---- With no range ---- */
+
+enum { SAMPLES = 4, LEAST_SAMPLED = 4 * SAMPLES * LANES };
+
+static NOINLINE vd round_long_line(const double *x, const lines *all, vu *decided) {
+    const size_t n = all->job->length;
+    vd sample[SAMPLES], squares = vd_set(0);
+    UNROLLED (size_t k = 0; k < SAMPLES; k++) {
+        sample[k] = vd_load(x + k * (n / LANES - 1) / (SAMPLES - 1) * LANES);
+        squares += sample[k] * sample[k];
+    }
+    const vd guess = vd_total(squares) * (HEADROOM * (double)n / (SAMPLES * LANES));
+    if (LIKELY(looks_hopeful(guess, sample[0], sample[SAMPLES - 1], all))) {
+        const terms in = {x, n, false, true};
+        const band_frame f = hopeful_frame(guess, all->room);
+        const band b = all->centred ? sum_as(in, f, vd_set(0), true, AS_THEY_ARE, false)
+                                    : sum_as(in, f, vd_set(0), false, AS_THEY_ARE, false);
+        const vd value = round_hopefully(b, f.squares, all, decided);
+        if (LIKELY(LANE(*decided, 0))) return value;
+    }
+    return round_line(x, all, decided);
+}
+
 /* ---- From floats to a float ---- */
 
-/* Plain sums of d, which is x less any one term, rounded. With u = 2^-53, Q loses at most
- * (n + 2) u Q, and S at most (n + 1) u sqrt(n Q). With the later roundings, the root's too, that
- * moves n Q - S^2 by less than (3 n + 18) u n Q. */
 INLINE vd round_roughly(terms in, const lines *all, vu *decided) {
     const vd n = count_of(in, all);
     vd centre = in.one_line ? vd_set(*(const float *)in.x) : vd_load(in.x);
     if (all->skips && vu_any(vd_is_nan(centre))) centre = range_of(in).low;
     const band_frame none = {0};
-    const band b = all->centred ? sum_as(in, none, centre, true, true, all->skips)
-                                : sum_as(in, none, vd_set(0), false, true, all->skips);
-    vd value = b.squares.hi;
-    vu close = vu_set(UINT64_MAX);
-    if (all->centred) {
-        vd nq = n * value, d = nq - b.sum.hi * b.sum.hi;
-        close = MASK((n + 6) * nq <= 0x1p15 * d);
-        value = d * inverse_for(all, n).hi;
-    }
-    if (all->root) value = vd_sqrt(value);
-    value = round_within((vpair){value, vd_set(0)}, 0x1p-36, true, decided);
-    *decided &= close;
+    const band b = all->centred ? sum_as(in, none, centre, true, ROUGHLY, all->skips)
+                                : sum_as(in, none, vd_set(0), false, ROUGHLY, all->skips);
+    const vd value = round_plain_sums(b, n, all, decided);
     if (LIKELY(!vu_any(~*decided))) return value;
-    value = with_specials(value, b.squares.hi, n, all, decided);
-    if (!vu_any(~*decided)) return value;
     return in.one_line ? round_line(in.x, all, decided) : round_group(in.x, all, decided);
 }
 
 /* ---- Tiles ---- */
-
-INLINE bool is_rough(const sb_job *job) {
-    return job->input == SB_F32 && job->result == SB_F32;
-}
 
 /* Each step is taken for several groups, since one alone would leave the CPU waiting. */
 static NOINLINE size_t in_lanes(const lines *common, const sb_tile *tile, size_t count, void *out,
                                 uint16_t *undecided) {
     const lines all = *common;
     const size_t n = tile->length;
-    const bool rough = is_rough(all.job), to_float = all.job->result == SB_F32;
+    const bool rough = is_rough(all.job), to_float = all.to_float;
     const bool pairs = n == 2 && halves_decide(all.job) && !all.skips;
     lane_terms in;
     line_sums s[MOST_GROUPS];
@@ -222,14 +177,8 @@ static NOINLINE size_t in_lanes(const lines *common, const sb_tile *tile, size_t
 }
 
 static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
-    const vd n = vd_set((double)tile->length);
-    const lines all = {.job = job,
-                       .centred = job->op != SB_NORM,
-                       .root = job->op != SB_VAR,
-                       .skips = job->skip_nan,
-                       .room = room_for(tile->length),
-                       .length = n,
-                       .inverse = inverse_divisor(n, (double)job->ddof)};
+    const lines all = lines_of(job);
+    const bool sampled = job->input == SB_F64 && !all.skips && tile->length >= LEAST_SAMPLED;
     size_t j = lines_in_lanes(tile, is_rough(job) ? LONGEST_ROW / 2 : LONGEST_ROW);
     size_t left = j > 0 ? in_lanes(&all, tile, j, out, undecided) : 0;
     for (; j < tile->count; j++) {
@@ -238,7 +187,8 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
         vu decided;
         vd value = is_rough(job)
                        ? round_roughly((terms){x, tile->length, true, true}, &all, &decided)
-                       : round_line(x, &all, &decided);
+                   : sampled ? round_long_line(x, &all, &decided)
+                             : round_line(x, &all, &decided);
         results_store_as(out, j, j + 1, value, job->result == SB_F32);
         if (!LANE(decided, 0)) undecided[left++] = (uint16_t)j;
     }
