@@ -139,6 +139,28 @@ TEST(blocks_of_every_span_lose_nothing) {
     }
 }
 
+/* Most products are nearly as large as they can be, and a few lie a distance below, are zero, or
+ * underflow as floats. */
+TEST(dots_of_floats_lose_nothing) {
+    static float x[2100], y[COUNT(x)];
+    EACH_ISA for (size_t round = 0; round < scaled(600); round++) {
+        const size_t n = 1 + random_below(round % 2 ? 100 : COUNT(x)), rare = 1 + random_below(500);
+        const int top = round % 3 ? between(-80, -35) : between(-10, 64);
+        const int span = random_below(8) ? between(0, 30) : 80;
+        sb_acc whole = {0}, each = {0};
+        for (size_t i = 0; i < n; i++) {
+            x[i] = (float)ldexp(2 - mantissa() / 16, top - (random_below(rare) ? 0 : span));
+            y[i] = round % 5 || random_below(9) ? (float)ldexp(2 - mantissa() / 16, top) : -0.0F;
+            sb_acc_add_product(&each, x[i], y[i]);
+        }
+        sb_acc_add_dot(&whole, x, y, n);
+        int64_t got[SB_ACC_DOT_WORDS], wanted[SB_ACC_DOT_WORDS];
+        assert_ok(sb_acc_to_row(&whole, got, COUNT(got)));
+        assert_ok(sb_acc_to_row(&each, wanted, COUNT(wanted)));
+        assert_memory_equal(got, wanted, sizeof got);
+    }
+}
+
 TEST(single_terms_of_each_type_are_exact) {
     const sb_type types[] = {SB_F64, SB_F32, SB_I64, SB_U64};
     for (size_t round = 0; round < COUNT(types) * DATA_KIND_COUNT; round++) {
@@ -299,6 +321,7 @@ int main(void) {
         SEEDED(any_split_gives_the_same_sum_and_the_same_row),
         SEEDED(an_array_adds_exactly_what_its_elements_do),
         SEEDED(blocks_of_every_span_lose_nothing),
+        SEEDED(dots_of_floats_lose_nothing),
         SEEDED(single_terms_of_each_type_are_exact),
         SEEDED(a_row_has_room_for_2_to_the_30_merges),
         SEEDED(the_largest_terms_fit_2_to_the_62_times_and_then_it_is_nan),

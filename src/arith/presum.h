@@ -73,6 +73,12 @@ INLINE presum32 presum32_add(presum32 s, vf x) {
     return presum32_merge(s, (presum32){vf_low(x), vf_high(x), size, size - 1});
 }
 
+/* The same from memory, where widening needs no shuffle. */
+INLINE presum32 presum32_add_at(presum32 s, const float *x) {
+    vw size = (vw)vu_load(x) & ~F32_SIGN;
+    return presum32_merge(s, (presum32){vd_widen(x), vd_widen(x + LANES), size, size - 1});
+}
+
 /* All lanes together, in every lane. */
 INLINE presum32 presum32_total(presum32 s) {
     vu greatest = (vu)s.greatest, least = (vu)s.least;

@@ -21,6 +21,21 @@ INLINE vd vd_lag(vd before UNUSED, vd now, int distance UNUSED) {
 #endif
 }
 
+/* The lanes of a and of b in turn. */
+INLINE void vd_zip(vd both[2], vd a, vd b) {
+#if LANES == 8
+    both[0] = __builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11);
+    both[1] = __builtin_shufflevector(a, b, 4, 12, 5, 13, 6, 14, 7, 15);
+#elif LANES == 4
+    both[0] = __builtin_shufflevector(a, b, 0, 4, 1, 5);
+    both[1] = __builtin_shufflevector(a, b, 2, 6, 3, 7);
+#elif LANES == 2
+    both[0] = __builtin_shufflevector(a, b, 0, 2), both[1] = __builtin_shufflevector(a, b, 1, 3);
+#else
+    both[0] = a, both[1] = b;
+#endif
+}
+
 /* The upper halves of the lanes of two vectors, in any order. */
 INLINE vw vu_high_words(vu a, vu b) {
 #if LANES == 8

@@ -9,13 +9,19 @@
 #include "arith/digits.h"
 
 #include "cpu/kernels/kernels.h"
+#include "lanes/shift.h"
 
 enum {
-    FIELDS = 2048,        /* of a double's exponent */
+    FIELDS = 2048,                    /* of a double's exponent */
+    PLACE = 32 * DIGIT_OF_ONE - 1075, /* in an accumulator, of the unit of field 0 */
+    COARSE_TERMS = 1024,
     PRODUCT_GROUPS = 512, /* of 8 exponents, which makes a term 113 bits */
     PRODUCT_BATCH = 32,
     PRODUCTS_PER_SWEEP = 1 << 14
 };
+
+/* Keeps the compiler from picking lanes out of registers, which is slower than loading them. */
+#define KEEP_IN_MEMORY(array) __asm__("" : "+m"(array))
 
 /* In each array, the upper half is for negative terms. Products alternate between two copies, so
  * that those of one size do not all wait for each other. */
@@ -23,6 +29,12 @@ typedef union {
     uint64_t sum[2 * FIELDS];
     uint128 product[2][2 * PRODUCT_GROUPS];
 } exponent_bins;
+
+/* The integer m for which |x| = m 2^(field - 1075). */
+INLINE vu whole_significand(vu bits) {
+    vu fraction = bits & F64_FRACTION;
+    return fraction + vu_select(MASK((bits & F64_INFINITY) == 0), fraction, vu_set(F64_IMPLICIT));
+}
 
 /* ---- Sums: a bin counts units of 2^(field - 1075) ---- */
 
@@ -79,7 +91,6 @@ INLINE void bins_gather(vu digit[3], const uint64_t *bin, bool negative) {
 
 /* This moves a digit by less than 2^33, so it counts as one deposit. */
 INLINE void bins_close(const exponent_bins *bins, sb_acc *acc) {
-    enum { PLACE = 32 * DIGIT_OF_ONE - 1075 };
     vu digit[3] = {0}, shift = vu_set(0);
     UNROLLED (int k = 0; k < LANES; k++)
         LANE(shift, k) = (uint64_t)k + PLACE % 32;
@@ -99,6 +110,43 @@ INLINE void bins_close(const exponent_bins *bins, sb_acc *acc) {
     if (++acc->uncarried >= CARRY_PERIOD) digits_carry(acc);
 }
 
+/* ---- Fewer terms of a sum: a bin is the two digits that a term goes to ---- */
+
+/* Adds at most COARSE_TERMS finite terms. These bins are few, and so are soon cleared and emptied.
+ * An upper digit stays below 2^62, which leaves room for a carry. All count as one deposit. */
+INLINE void coarse_bins_add(sb_acc *acc, const double *x, size_t n) {
+    enum { BATCH = 128, DIGITS = FIELDS / 32 + 1 };
+    typedef uint64_t pair __attribute__((vector_size(16)));
+    pair bin[DIGITS][2] = {0};
+    for (size_t from = 0; from < n; from += BATCH) {
+        vd term[2 * BATCH / LANES];
+        _Alignas(64) uint64_t offset[BATCH];
+        UNROLLED (size_t i = 0; i < BATCH; i += LANES) {
+            const vu bits = from + i < n ? vd_bits(run_load(x, false, from + i, n, 0)) : vu_set(0);
+            const vu place = (bits << 1 >> 53) + PLACE % 32, size = whole_significand(bits);
+            vd_zip(term + 2 * i / LANES, vd_from_bits(size << (place & 31) & UINT32_MAX),
+                   vd_from_bits(size >> (32 - (place & 31))));
+            vu_store(offset + i, (place / 32 * 2 + (bits >> 63)) * sizeof(pair));
+        }
+        KEEP_IN_MEMORY(term);
+        KEEP_IN_MEMORY(offset);
+        UNROLLED (size_t i = 0; i < BATCH; i++) {
+            pair digits;
+            memcpy(&digits, (char *)term + i * sizeof digits, sizeof digits);
+            *(pair *)((char *)bin + offset[i]) += digits;
+        }
+    }
+    int64_t carry = 0, *digit = acc->digit + PLACE / 32;
+    for (int k = 0; k < DIGITS; k++) {
+        const pair net = bin[k][0] - bin[k][1];
+        carry += (int64_t)net[0];
+        digit[k] += (uint32_t)carry;
+        carry = (carry >> 32) + (int64_t)net[1];
+    }
+    digit[DIGITS] += (uint32_t)carry, digit[DIGITS + 1] += carry >> 32;
+    if (++acc->uncarried >= CARRY_PERIOD) digits_carry(acc);
+}
+
 /* ---- Products: a bin counts units of 2^(8 group - 2150) ---- */
 
 /* Empties the bins that hold 2^least_bit or more. After a sweep at SWEEP_BIT there is room for
@@ -111,12 +159,6 @@ INLINE void bins_sweep_products(exponent_bins *bins, sb_acc *acc, int least_bit)
         digits_deposit_wide(acc, bin >= PRODUCT_GROUPS, size, 8 * (bin % PRODUCT_GROUPS) - 2150);
         bins->product[0][bin] = bins->product[1][bin] = 0;
     }
-}
-
-/* The integer m for which |x| = m 2^(field - 1075). */
-INLINE vu whole_significand(vu bits) {
-    vu fraction = bits & F64_FRACTION;
-    return fraction + vu_select(MASK((bits & F64_INFINITY) == 0), fraction, vu_set(F64_IMPLICIT));
 }
 
 /* Lanes shift the significands into place, and scalar code multiplies them. Returns the greatest
@@ -132,8 +174,9 @@ INLINE vu bins_add_batch(exponent_bins *bins, const double *x, const double *y, 
         vu_store(right + i, whole_significand(b));
         vu_store(offset + i, (fields >> 55 | (a ^ b) >> 63 << 9) * sizeof(uint128));
     }
-    /* Keeps the compiler from picking lanes out of registers, which is slower than loading them. */
-    __asm__("" : "+m"(left), "+m"(right), "+m"(offset));
+    KEEP_IN_MEMORY(left);
+    KEEP_IN_MEMORY(right);
+    KEEP_IN_MEMORY(offset);
     UNROLLED (size_t i = 0; i < n; i += 2) {
         *(uint128 *)((char *)bins->product[0] + offset[i]) += (uint128)left[i] * right[i];
         *(uint128 *)((char *)bins->product[1] + offset[i + 1]) +=

@@ -322,8 +322,8 @@ double ISA(sb_least_exact_product)(split_scale scale) {
     return f64_power_of_two((int)field_for_exactness(scale.exponent) + 1 - 1023);
 }
 
-bool ISA(sb_block_dot_exact)(const double *x, const double *y, size_t n, split_scale *scale,
-                             piece sum[2]) {
+bool ISA(sb_block_dot_exact)(const double *x, const double *y, size_t n, bool sifted,
+                             split_scale *scale, piece sum[2]) {
     guess_scale(x, y, n, scale);
     field_range r = scale->known ? split_products(x, y, n, scale->exponent, sum)
                                  : (field_range){0, greatest_field(x, y, n)};
@@ -334,7 +334,8 @@ bool ISA(sb_block_dot_exact)(const double *x, const double *y, size_t n, split_s
     }
     if (exponent > GREATEST_DOT_EXPONENT) return false;
     /* A product of zero may be a true one, or an underflow: that takes a second look. */
-    if (r.least == 0) r.least = least_field(x, y, n);
+    if (r.least == 0)
+        r.least = sifted ? (int)field_for_exactness(scale->exponent) + 1 : least_field(x, y, n);
     if (!scale->known || !splits_exactly(r, scale->exponent)) {
         *scale = (split_scale){exponent, true};
         if (!splits_exactly(r, exponent)) return false;

@@ -46,8 +46,8 @@ INLINE bool block_presum_f32(const float *x, size_t n, piece *sum) {
     size_t i = 0;
     for (; i + 2 * FLOAT_LANES <= n; i += 2 * FLOAT_LANES) {
         prefetch_run(x + i, 2 * VECTOR_BYTES);
-        s = presum32_add(s, vf_load(x + i));
-        t = presum32_add(t, vf_load(x + i + FLOAT_LANES));
+        s = presum32_add_at(s, x + i);
+        t = presum32_add_at(t, x + i + FLOAT_LANES);
     }
     for (; i < n; i += FLOAT_LANES)
         s = presum32_add(s, run_load_f32(x, i, n, -0.0F));
@@ -55,6 +55,11 @@ INLINE bool block_presum_f32(const float *x, size_t n, piece *sum) {
     *sum = (piece){LANE(s.low, 0), 0, 0};
     return presum32_is_exact(s, presum_growth(n));
 }
+
+/* The same for up to STAGE products of floats. `has_zeros` is set once a product has been zero, and
+ * saves the next block a first try. */
+bool ISA(sb_block_presum_dot_f32)(const float *x, const float *y, size_t n, bool *has_zeros,
+                                  piece *sum);
 
 /* Within about 2^-70 of the largest term, for any finite doubles. With `prove_exact`, the error is
  * zero if the nonzero terms are within 2^30 of each other. */
@@ -65,9 +70,9 @@ bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale 
 bool ISA(sb_block_dot)(const double *x, const double *y, size_t n, split_scale *scale, piece *sum);
 
 /* Exactly the sum of the two pieces' hi and lo, if the nonzero products are within 2^29 of each
- * other. */
-bool ISA(sb_block_dot_exact)(const double *x, const double *y, size_t n, split_scale *scale,
-                             piece sum[2]);
+ * other. If `sifted`, none but true zeros is below sb_least_exact_product. */
+bool ISA(sb_block_dot_exact)(const double *x, const double *y, size_t n, bool sifted,
+                             split_scale *scale, piece sum[2]);
 
 /* The least rounded product that the last takes at a scale that is known. */
 double ISA(sb_least_exact_product)(split_scale scale);

@@ -6,7 +6,8 @@
 #include "cpu/kernels/blocks.h"
 
 enum {
-    WORTH_SUM_BINS = 256, /* fewer terms than these do not repay clearing and emptying the bins */
+    WORTH_COARSE_BINS = 48, /* fewer terms than these do not repay clearing and emptying the bins */
+    WORTH_SUM_BINS = 3000,
     WORTH_PRODUCT_BINS = 512,
     LONGEST_PAUSE = 63
 };
@@ -16,6 +17,7 @@ typedef struct {
     split_scale scale;
     int pause, next_pause; /* blocks that go straight to add_wide, after several have had to */
     bool sifting;          /* the last block had a few products far below the rest */
+    bool has_zeros;        /* among products of floats */
     bool bins_open;
     size_t unswept;
     _Alignas(64) double room[2][STAGE];
@@ -44,7 +46,7 @@ static bool add_narrow_sum(adder *a, staged block, size_t n) {
 
 static bool add_narrow_dot(adder *a, staged block, size_t n) {
     piece p[2];
-    if (!ISA(sb_block_dot_exact)(block.x, block.y, n, &a->scale, p)) return false;
+    if (!ISA(sb_block_dot_exact)(block.x, block.y, n, a->sifting, &a->scale, p)) return false;
     deposit_piece(a->acc, p[0], block.terms);
     deposit_piece(a->acc, p[1], 0);
     return true;
@@ -86,8 +88,15 @@ INLINE bool looks_wide(const double *x, size_t n) {
     return vu_any(MASK(a != 0) & MASK(a * 0x1p60 < b));
 }
 
+/* Whether its first product shows as much. */
+INLINE bool looks_tiny(staged block) {
+    return __builtin_fabs(block.x[0] * block.y[0]) < 0x1p-1000 && block.x[0] != 0 &&
+           block.y[0] != 0;
+}
+
 static bool add_narrow(adder *a, staged *block, size_t n) {
     if (!block->y) return !looks_wide(block->x, n) && add_narrow_sum(a, *block, n);
+    if (looks_tiny(*block)) return false;
     if (a->sifting) a->sifting = sift(a, block, n);
     if (add_narrow_dot(a, *block, n)) return true;
     return (a->sifting = sift(a, block, n)) && add_narrow_dot(a, *block, n);
@@ -123,6 +132,12 @@ static void add_to_bins(adder *a, staged block, size_t n) {
     if (!finite) add_specials(a->acc, block, n);
 }
 
+static NOINLINE void add_to_coarse_bins(sb_acc *acc, staged block, size_t n) {
+    acc->count += block.terms;
+    for (size_t i = 0; i < n; i += COARSE_TERMS)
+        coarse_bins_add(acc, block.x + i, min_size(COARSE_TERMS, n - i));
+}
+
 /* For a block that with those after it has `left` terms. Some term so far is not -0, so those need
  * no counting. */
 static void add_wide(adder *a, staged block, size_t n, size_t left) {
@@ -132,6 +147,8 @@ static void add_wide(adder *a, staged block, size_t n, size_t left) {
         a->acc->count += block.terms;
     } else if (a->bins_open || left >= (block.y ? WORTH_PRODUCT_BINS : WORTH_SUM_BINS)) {
         add_to_bins(a, block, n);
+    } else if (!block.y && n >= WORTH_COARSE_BINS) {
+        add_to_coarse_bins(a->acc, block, n);
     } else {
         add_one_by_one(a->acc, block, n);
     }
@@ -143,13 +160,15 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
     a.acc = acc;
     a.scale = (split_scale){0};
     a.pause = a.next_pause = 0;
-    a.sifting = a.bins_open = false;
+    a.sifting = a.has_zeros = a.bins_open = false;
     a.unswept = 0;
     for (size_t i = 0, n; i < length; i += n) {
         const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = partner_at(y, f32, (ptrdiff_t)i);
         n = block_length(xi, length - i, f32, skip_nan);
         piece p;
-        if (f32 && !y && a.pause == 0 && block_presum_f32(xi, n, &p)) {
+        if (f32 && a.pause == 0 &&
+            (y ? ISA(sb_block_presum_dot_f32)(xi, yi, n, &a.has_zeros, &p)
+               : block_presum_f32(xi, n, &p))) {
             deposit_piece(acc, p, n);
             a.next_pause = 0;
             continue;

@@ -9,13 +9,11 @@
 
 enum { WIDE_TABLE = 256 /* columns */, LOW_BAND = 8, STOREY = 64, ALONG_ROW = 8 * CACHE_LINE };
 
-/* Widening from memory needs no shuffle. */
 INLINE presum32 presum32_add_rows(presum32 s, const float *x, ptrdiff_t step, size_t rows,
                                   ptrdiff_t ahead) {
     UNROLLED (size_t i = 0; i < rows; i++, x += step) {
         prefetch(x, ahead);
-        vw size = (vw)vu_load(x) & ~F32_SIGN;
-        s = presum32_merge(s, (presum32){vd_widen(x), vd_widen(x + LANES), size, size - 1});
+        s = presum32_add_at(s, x);
     }
     return s;
 }
