@@ -83,6 +83,19 @@ static NOINLINE size_t groups(const sb_job *job, const sb_tile *tile, size_t cou
     return tile->y ? GROUPS(true, false) : GROUPS(false, false);
 }
 
+/* Whether sum_estimate would be no better at result j, or would cost more than it could save. Only
+ * it takes terms that are not finite. */
+static NOINLINE bool needs_three_doubles(const sb_job *job, const sb_tile *t, size_t j) {
+    if (t->length > SHORT_RUN || job->masked || job->input != SB_F64) return false;
+    if (!t->y && t->count > 1) return starts_tiny(job, t, j);
+    const double *x = (const double *)t->x + (ptrdiff_t)j * t->stride;
+    const double *y = t->y ? (const double *)t->y + (ptrdiff_t)j * t->stride : x;
+    bool finite = true;
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)t->length; i++)
+        finite &= (bool)__builtin_isfinite(x[i * t->step] * (t->y ? y[i * t->step] : 1));
+    return finite;
+}
+
 static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
     bool f32 = job->input == SB_F32;
     if (tile->y && tile->count > 1 && !job->masked && UNLIKELY(starts_tiny(job, tile, 0)) &&
@@ -102,9 +115,7 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
             undecided[left++] = (uint16_t)j;
         }
     }
-    /* sum_estimate would be no better at these. */
-    if (UNLIKELY(2 * left > tile->count) && tile->length <= SHORT_RUN && !job->masked &&
-        starts_tiny(job, tile, undecided[0]))
+    if (UNLIKELY(2 * left > tile->count) && needs_three_doubles(job, tile, undecided[0]))
         return ISA(sb_careful_sum).at_once(job, tile, out, undecided);
     return left;
 }
