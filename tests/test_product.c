@@ -118,12 +118,12 @@ static size_t put_nearly_one(double *x, int precision) {
 /* A tie, times hundreds of sets of factors whose product is 1 - e^6. Each multiplication rounds by
  * much more than that. */
 TEST(a_block_of_factors_that_moves_a_tie_less_than_it_rounds) {
-    static double x[2046], run[COUNT(x)];
+    static double x[8002], run[COUNT(x)];
     force_threads(1);
     for (size_t round = 0; round < scaled(30); round++) {
         const sb_type type = round % 2 ? SB_F64 : SB_F32;
         const int precision = type == SB_F64 ? 53 : 24;
-        const size_t n = 2 + 4 * (size_t)between(32, 511);
+        const size_t n = 2 + 4 * (size_t)between(32, round % 4 < 2 ? 511 : 2000);
         const double e = ldexp(1, -(precision - 1) / 2);
         const double set[] = {1 + e, 1 - e + e * e, 1 - e, 1 + e + e * e};
         x[0] = 3, x[1] = ldexp(1, precision - 1) + 2 * (double)random_below(1 << 20) + 1;

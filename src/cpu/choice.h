@@ -38,12 +38,14 @@ INLINE bool is_integer_moment(const sb_job *job) {
 INLINE const sb_reducer *first_reducer(const sb_job *job, bool in_one_tile) {
     const sb_kernels *k = cpu_kernels();
     const bool is_short = in_one_tile && job->length <= SHORT_RUN && !job->has_initial;
+    const bool rough = job->input == SB_F32 && job->result == SB_F32 && job->length > SHORT_RUN;
     if (op_is_moment(job->op)) {
         if (in_one_tile && job->length <= SHORT_MOMENTS && !job->has_initial && !job->masked)
             return k->short_moments;
-        bool rough = job->input == SB_F32 && job->result == SB_F32 && job->length > SHORT_RUN;
         return rough ? k->rough_moments : k->moments_estimate;
     }
+    if (job->op == SB_PROD && rough && !job->skip_nan && job->length <= ROUGH_FACTORS)
+        return k->rough_product;
     if (rounds(job) && job->op == SB_PROD) return is_short ? k->short_product : k->product_estimate;
     if (rounds(job)) return is_short ? k->short_sum : k->sum_estimate;
     return k->folds[job->op][job->input];
@@ -107,7 +109,7 @@ INLINE const sb_reducer *reducer_for_array(const sb_job *job) {
     const sb_reducer *reducer = first_reducer(job, true);
     bool one_block = job->length <= SUM_BLOCK && job->input == job->result && !job->skip_nan &&
                      !job->has_initial;
-    if (reducer == k->product_estimate && one_block) return k->short_product;
+    if (job->op == SB_PROD && rounds(job) && one_block) return k->short_product;
     return reducer == k->sum_estimate && one_block ? k->short_sum : reducer;
 }
 
@@ -130,7 +132,8 @@ INLINE const sb_reducer *next_reducer(const sb_pass *pass) {
     const sb_kernels *k = cpu_kernels();
     const sb_op op = pass->plan->job.op;
     if (tried == k->short_product && pass->plan->job.length > SHORT_RUN) return k->product_estimate;
-    if (tried == k->product_estimate && type_is_float(pass->plan->job.input))
+    if (tried == k->rough_product ||
+        (tried == k->product_estimate && type_is_float(pass->plan->job.input)))
         return k->careful_product;
     if (op == SB_PROD) return tried == &sb_wide_product ? &sb_big_product : &sb_wide_product;
     if (tried == k->table_moments && pass->plan->job.length <= TALLEST_MOMENTS)

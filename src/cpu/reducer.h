@@ -33,9 +33,10 @@ enum {
     LANES_ROOM = LANES_WIDTH + 16, /* kernels work on whole vectors, past the last result */
     MOMENTS_WIDTH = 384,
     EXACT_WIDTH = 16,
-    SHORT_MOMENTS = 1024, /* the most terms of rows for short_moments */
-    SHORT_RUN = 128,      /* the most terms for short_sum; up to here, exact ties are common */
-    SUM_BLOCK = 2048      /* the most in a block; short reducers take a lone run of this many */
+    ROUGH_FACTORS = 1 << 18, /* the most for rough_product */
+    SHORT_MOMENTS = 1024,    /* the most terms of rows for short_moments */
+    SHORT_RUN = 128,         /* the most terms for short_sum; up to here, exact ties are common */
+    SUM_BLOCK = 2048         /* the most in a block; short reducers take a lone run of this many */
 };
 
 INLINE bool plan_fits_cache(const sb_plan *plan) {
@@ -115,9 +116,9 @@ typedef size_t sb_segment_adder(const sb_job *job, const void *x, ptrdiff_t step
 /* clang-format off */
 #define SB_ROUNDING_REDUCERS(X)                                  \
     X(short_sum) X(sum_estimate) X(careful_sum) X(integer_total) \
-    X(short_product) X(product_estimate) X(careful_product)      \
-    X(short_moments) X(table_moments) X(rough_moments)           \
-    X(moments_estimate) X(integer_moments)
+    X(short_product) X(rough_product) X(product_estimate)        \
+    X(careful_product) X(short_moments) X(table_moments)         \
+    X(rough_moments) X(moments_estimate) X(integer_moments)
 /* clang-format on */
 
 /* Everything that is compiled once for each instruction set, by element type. */

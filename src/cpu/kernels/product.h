@@ -39,6 +39,14 @@ INLINE quick_product quick_mul(quick_product q, vd x) {
     return (quick_product){p, vd_lower(q.least, vd_abs(p.hi))};
 }
 
+/* If `rough`, lo is dropped and the product rounded, which loses at most ROUGH_ERROR of it. */
+#define ROUGH_ERROR 0x1p-52
+INLINE quick_product quick_mul_as(quick_product q, vd x, bool rough) {
+    q = quick_mul(q, x);
+    if (rough) q.value.lo = vd_set(0);
+    return q;
+}
+
 INLINE vu quick_in_range(quick_product q) {
     return MASK(q.least >= 0x1p-900) & MASK(vd_abs(q.value.hi + q.value.lo) < 0x1p1000);
 }

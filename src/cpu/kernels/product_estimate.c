@@ -1,5 +1,6 @@
 /* Products of floats and doubles to about 97 bits, which nearly always decides the rounding. The
- * careful reducer takes every factor apart, and so knows when it has lost nothing, as on a tie. */
+ * careful reducer takes every factor apart, and so knows when it has lost nothing, as on a tie. The
+ * rough one keeps one double, which is enough for floats to a float. */
 #include "cpu/kernels/lane_terms.h"
 #include "cpu/kernels/product.h"
 #include "cpu/kernels/results.h"
@@ -60,7 +61,7 @@ static void merge(sb_panel *panel, const sb_panel *other, size_t from, size_t co
 
 /* False, with the chains as they were, if one leaves the range. */
 INLINE bool block_quickly(scaled_product chain[CHAINS], const void *x, size_t n, bool f32,
-                          bool skip_nan) {
+                          bool skip_nan, bool rough) {
     const size_t width = factor_width(f32), stride = CHAINS * width;
     quick_product q[CHAINS];
     UNROLLED (int c = 0; c < CHAINS; c++)
@@ -70,7 +71,7 @@ INLINE bool block_quickly(scaled_product chain[CHAINS], const void *x, size_t n,
         const void *at = float_at(x, f32, (ptrdiff_t)i);
         prefetch_run(at, CHAINS * VECTOR_BYTES);
         UNROLLED (size_t c = 0; c < CHAINS; c++)
-            q[c] = quick_mul(q[c], run_factor(at, f32, c * width, stride, skip_nan));
+            q[c] = quick_mul_as(q[c], run_factor(at, f32, c * width, stride, skip_nan), rough);
     }
     vu in_range = vu_set(UINT64_MAX);
     UNROLLED (size_t c = 0; c < CHAINS; c++) {
@@ -98,7 +99,7 @@ INLINE scaled_product block_carefully(scaled_product s, const void *x, size_t n,
 
 /* `careful` counts the blocks that are still to be taken apart. */
 INLINE void add_run(sb_panel *panel, size_t j, const void *x, size_t length, bool f32,
-                    bool skip_nan, size_t careful) {
+                    bool skip_nan, bool rough, size_t careful) {
     scaled_product chain[CHAINS];
     UNROLLED (int c = 0; c < CHAINS; c++)
         chain[c] = scaled_one();
@@ -106,8 +107,8 @@ INLINE void add_run(sb_panel *panel, size_t j, const void *x, size_t length, boo
         const void *block = float_at(x, f32, (ptrdiff_t)i);
         const size_t n = min_size(BLOCK, length - i);
         if (careful == 0) {
-            if (skip_nan ? block_quickly(chain, block, n, f32, true)
-                         : block_quickly(chain, block, n, f32, false))
+            if (skip_nan ? block_quickly(chain, block, n, f32, true, rough)
+                         : block_quickly(chain, block, n, f32, false, rough))
                 continue;
             careful = PATIENCE;
         }
@@ -125,7 +126,7 @@ INLINE void add_run(sb_panel *panel, size_t j, const void *x, size_t length, boo
 /* A band of up to 32 rows of full vectors, from `first` on, as far as the first that leaves the
  * range. Returns where that is. */
 INLINE size_t band_quickly(sb_panel *panel, const sb_tile *t, size_t first, size_t from, size_t to,
-                           bool f32, bool skip_nan) {
+                           bool f32, bool skip_nan, bool rough) {
     const ptrdiff_t step = t->step * (f32 ? 4 : 8),
                     ahead = band_lookahead(t, from, to, f32 ? 4 : 8);
     for (; first + LANES <= t->count; first += LANES) {
@@ -137,10 +138,14 @@ INLINE size_t band_quickly(sb_panel *panel, const sb_tile *t, size_t first, size
             prefetch(x, ahead), prefetch(x + step, ahead);
             const vd a = factor_of(run_load(x, f32, 0, LANES, 1), skip_nan);
             const vd b = factor_of(run_load(x + step, f32, 0, LANES, 1), skip_nan);
-            q = f32 ? quick_mul(q, a * b) : quick_mul(quick_mul(q, a), b);
+            q = f32 ? quick_mul_as(q, a * b, rough) : quick_mul(quick_mul(q, a), b);
         }
         if (i < to) q = quick_mul(q, factor_of(run_load(x, f32, 0, LANES, 1), skip_nan));
-        if (UNLIKELY(vu_any(~quick_in_range(q)))) break;
+        if (UNLIKELY(vu_any(~quick_in_range(q)))) {
+            /* Nothing can change a NaN. */
+            const vu nan = MASK((vu_load(panel->scaled.specials + first) & FACTOR_NAN) != 0);
+            if (vu_any(~(quick_in_range(q) | nan))) break;
+        }
         state_store(panel, first, quick_stop(state_load(panel, first), q));
     }
     return first;
@@ -158,14 +163,15 @@ INLINE void band_carefully(sb_panel *panel, const sb_tile *t, size_t first, size
 }
 
 /* Here `careful` counts vectors. */
-INLINE void add_lanes(sb_panel *panel, const sb_tile *t, bool f32, bool skip_nan, size_t careful) {
+INLINE void add_lanes(sb_panel *panel, const sb_tile *t, bool f32, bool skip_nan, bool rough,
+                      size_t careful) {
     const size_t height = t->step == 1 ? SHORT_ROW : min_size(32, tall_band_height(t, f32 ? 4 : 8));
     if (t->step == 1) careful = SIZE_MAX;
     for (size_t from = 0; from < t->length; from += height) {
         const size_t to = min_size(from + height, t->length);
         for (size_t first = 0; first < t->count; first += LANES) {
             if (careful == 0) {
-                first = band_quickly(panel, t, first, from, to, f32, skip_nan);
+                first = band_quickly(panel, t, first, from, to, f32, skip_nan, rough);
                 if (first == t->count) break;
                 careful = first + LANES <= t->count ? PATIENCE : 1;
             }
@@ -175,20 +181,21 @@ INLINE void add_lanes(sb_panel *panel, const sb_tile *t, bool f32, bool skip_nan
     }
 }
 
-INLINE void add_as(sb_panel *panel, sb_tile tile, bool f32, bool skip_nan, size_t careful) {
+INLINE void add_as(sb_panel *panel, sb_tile tile, bool f32, bool skip_nan, bool rough,
+                   size_t careful) {
     if (tile.step != 1 || (tile.count >= LANES && tile.length <= SHORT_ROW)) {
-        add_lanes(panel, &tile, f32, skip_nan, careful);
+        add_lanes(panel, &tile, f32, skip_nan, rough, careful);
         return;
     }
     for (size_t j = 0; j < tile.count; j++) {
         add_run(panel, j, float_at(tile.x, f32, (ptrdiff_t)j * tile.stride), tile.length, f32,
-                skip_nan, careful);
+                skip_nan, rough, careful);
     }
 }
 
 static void add_with(sb_panel *panel, const sb_job *job, const sb_tile *tile, size_t careful) {
-    job->input == SB_F32 ? add_as(panel, *tile, true, job->skip_nan, careful)
-                         : add_as(panel, *tile, false, job->skip_nan, careful);
+    job->input == SB_F32 ? add_as(panel, *tile, true, job->skip_nan, false, careful)
+                         : add_as(panel, *tile, false, job->skip_nan, false, careful);
 }
 
 static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
@@ -196,12 +203,17 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
     add_with(panel, job, tile, job->length <= 8 ? SIZE_MAX : 0);
 }
 
+static void add_roughly(sb_panel *panel, const sb_job *job UNUSED, const sb_tile *tile) {
+    add_as(panel, *tile, true, false, true, 0);
+}
+
 static void add_carefully(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
     add_with(panel, job, tile, SIZE_MAX);
 }
 
-static size_t finish(sb_panel *panel, const sb_job *job, size_t count, void *out,
-                     uint16_t *undecided) {
+/* Each factor has lost up to `weight` times SCALED_ERROR. */
+static size_t finish_with(sb_panel *panel, const sb_job *job, size_t count, void *out,
+                          uint16_t *undecided, uint64_t weight) {
     const bool to_float = job->result == SB_F32;
     const vd initial = vd_set(to_float ? f32_from_bits(job->initial) : f64_from_bits(job->initial));
     size_t left = 0;
@@ -209,13 +221,27 @@ static size_t finish(sb_panel *panel, const sb_job *job, size_t count, void *out
         scaled_product s = count == 1 ? state_get(panel, 0) : state_load(panel, j);
         if (job->has_initial) s = scaled_normalise(scaled_mul(s, initial, false));
         vu decided;
-        results_store_as(out, j, count, scaled_round(s, job->length + 1, to_float, &decided),
-                         to_float);
+        results_store_as(out, j, count,
+                         scaled_round(s, (job->length + 1) * weight, to_float, &decided), to_float);
         left = results_list(undecided, left, j, count, decided);
     }
     return left;
 }
 
+static size_t finish(sb_panel *panel, const sb_job *job, size_t count, void *out,
+                     uint16_t *undecided) {
+    return finish_with(panel, job, count, out, undecided, 1);
+}
+
+/* A rough step takes two factors, so this leaves room for what else they lose. */
+static size_t finish_roughly(sb_panel *panel, const sb_job *job, size_t count, void *out,
+                             uint16_t *undecided) {
+    _Static_assert(ROUGH_FACTORS <= 1 << 18, "so many times the weight fits 64 bits");
+    return finish_with(panel, job, count, out, undecided, (uint64_t)(ROUGH_ERROR / SCALED_ERROR));
+}
+
 const sb_reducer ISA(sb_product_estimate) = {LANES_WIDTH, true, start, add, merge, finish, NULL};
+const sb_reducer ISA(sb_rough_product) = {LANES_WIDTH, true,           start, add_roughly,
+                                          merge,       finish_roughly, NULL};
 const sb_reducer ISA(sb_careful_product) = {LANES_WIDTH, true,   start, add_carefully,
                                             merge,       finish, NULL};

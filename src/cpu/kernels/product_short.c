@@ -14,6 +14,7 @@ enum { LONGEST_ROW = 32 }; /* longer rows are better taken one at a time */
 typedef struct {
     terms terms;
     bool skip_nan;
+    bool in_pairs; /* they were floats, so that the product of two is exact */
 } factors;
 
 INLINE vd factor_at(factors in, size_t i) {
@@ -43,9 +44,9 @@ INLINE vd round_block(const void *x, size_t n, bool rough, vu *decided) {
     size_t i = 0;
     for (; i + stride <= n; i += stride) {
         UNROLLED (size_t c = 0; c < CHAINS; c++) {
-            q[c] = quick_mul(q[c], run_factor(float_at(x, rough, (ptrdiff_t)i), rough, c * width,
-                                              stride, false));
-            if (rough) q[c].value.lo = vd_set(0);
+            const vd factor =
+                run_factor(float_at(x, rough, (ptrdiff_t)i), rough, c * width, stride, false);
+            q[c] = quick_mul_as(q[c], factor, rough);
         }
     }
     UNROLLED (size_t c = 0; c < CHAINS; c++) {
@@ -85,7 +86,10 @@ INLINE vd round_product(factors in, bool to_float, bool *careful, vu *decided) {
     if (LIKELY(!*careful)) {
         const vd first = factor_at(in, 0);
         quick_product q = {{first, vd_set(0)}, vd_abs(first)};
-        for (size_t i = LANES; i < in.terms.n; i += LANES)
+        size_t i = LANES;
+        for (; in.in_pairs && i + LANES < in.terms.n; i += (size_t)2 * LANES)
+            q = quick_mul(q, factor_at(in, i) * factor_at(in, i + LANES));
+        for (; i < in.terms.n; i += LANES)
             q = quick_mul(q, factor_at(in, i));
         if (in.terms.one_line) q = quick_total(q);
         vd value = round_within(q.value, 0x1p-83, to_float, decided);
@@ -111,7 +115,7 @@ static NOINLINE size_t in_lanes(const sb_job *job, const sb_tile *tile, size_t c
         ISA(sb_lane_terms)(&in, tile, f32, j, count, 0, n);
         bool careful = false;
         for (size_t g = 0; g < in.groups; g++, j += LANES) {
-            const factors group = {terms_of_group(&in, g, n), skips};
+            const factors group = {terms_of_group(&in, g, n), skips, f32};
             vu decided = vu_set(UINT64_MAX);
             vd value = n == 2 && (f32 || !to_float)
                            ? round_two(group.terms.x, skips)
@@ -131,7 +135,8 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
     for (; j < tile->count; j++) {
         const factors line = {
             {float_at(tile->x, f32, (ptrdiff_t)j * tile->stride), tile->length, f32, true},
-            job->skip_nan};
+            job->skip_nan,
+            false};
         vu decided;
         results_store_as(out, j, j + 1, round_product(line, to_float, &(bool){false}, &decided),
                          to_float);
