@@ -113,6 +113,27 @@ TEST(columns_that_lose_a_little) {
     }
 }
 
+/* Each column has a tiny float, and later, perhaps in another band, two whose sum is a tie. */
+TEST(columns_of_floats_whose_sums_just_outgrow_a_double) {
+    enum { ROWS = 300, COLUMNS = 33 };
+    static float x[ROWS][COLUMNS], out[ROWS][COLUMNS];
+    const sb_view xs = sb_view_matrix(x, SB_F32, ROWS, COLUMNS, COLUMNS),
+                  outs = sb_view_matrix(out, SB_F32, ROWS, COLUMNS, COLUMNS);
+    if (!type_is_tested(SB_F32)) skip();
+    for (size_t round = 0; round < scaled(20); round++) {
+        memset(x, 0, sizeof x);
+        for (size_t j = round % 3; j < COLUMNS; j += 1 + random_below(20)) {
+            const size_t first = random_below(ROWS - 3),
+                         last = first + 2 + random_below(ROWS - 2 - first);
+            const float small = ldexpf(1, -(int)(20 + random_below(20)));
+            x[first][j] = small * (1 + 0x1p-23F), x[first + 1][j] = -small;
+            if (last + 1 < ROWS) x[last][j] = 1, x[last + 1][j] = 0x1p-24F;
+        }
+        check_scan((scan_question){{SB_SUM, SB_F32, SB_F32, {0}}, SB_INCLUSIVE, 0}, &xs, &outs,
+                   false);
+    }
+}
+
 TEST(short_lines_at_the_edge_of_a_narrow_range) {
     for (size_t k = 0; type_is_tested(SB_F64) && k < scaled(test_queue() ? 2 : 300); k++) {
         double x[50];
@@ -152,6 +173,7 @@ int main(void) {
         SEEDED(terms_of_every_size_beside_ties),
         SEEDED(a_small_rest_is_carried_far),
         SEEDED(columns_that_lose_a_little),
+        SEEDED(columns_of_floats_whose_sums_just_outgrow_a_double),
         SEEDED(short_lines_at_the_edge_of_a_narrow_range),
         SEEDED(every_short_line_of_special_values),
     };

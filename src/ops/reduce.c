@@ -30,22 +30,15 @@ static NOINLINE sb_status reduce_by_plan(sb_queue *queue, sb_op op, const sb_vie
     return sb_request_run(queue, &request, &plan);
 }
 
-/* Whether a dense vector of results lies on any of the n dense elements of `in`. */
-INLINE bool overwrites(const sb_view *out, const sb_view *in, size_t n) {
-    const uintptr_t to = (uintptr_t)out->data, from = (uintptr_t)in->data;
-    return spans_overlap(to, to + out->shape[0] * type_size(out->type), from,
-                         from + n * type_size(in->type));
-}
-
-/* The rows or columns of a dense matrix of n elements need no sorting. */
+/* The rows or columns of a dense matrix need no sorting. */
 static NOINLINE sb_status reduce_lines(sb_queue *queue, sb_op op, const sb_view *x,
-                                       const sb_view *y, size_t n, sb_axes axes, const sb_view *out,
-                                       const sb_reduce_options *options) {
+                                       const sb_view *y, view_run run, sb_axes axes,
+                                       const sb_view *out, const sb_reduce_options *options) {
     const int along = axes == SB_AXIS(1), across = !along;
     view_run results;
     if (x->ndim != 2 || axes != SB_AXIS(along) || !is_dense_vector(out, &results) ||
-        results.n != x->shape[across] || results.n == 1 || results.n == n ||
-        overwrites(out, x, n) || (y && overwrites(out, y, n))) {
+        results.n != x->shape[across] || results.n == 1 || results.n == run.n ||
+        runs_overlap(out, results, x, run) || (y && runs_overlap(out, results, y, run))) {
         return reduce_by_plan(queue, op, x, y, axes, out, options);
     }
     sb_job job = job_for(op, x->type, out->type, options);
@@ -74,7 +67,7 @@ static sb_status reduce(sb_queue *queue, sb_op op, const sb_view *x, const sb_vi
         (op == SB_DOT && !is_same_run(y, x)))
         return reduce_by_plan(queue, op, x, y, axes, out, options);
     if (axes != SB_ALL_AXES && axes != SB_AXIS(x->ndim) - 1)
-        return reduce_lines(queue, op, x, y, run.n, axes, out, options);
+        return reduce_lines(queue, op, x, y, run, axes, out, options);
     if (!is_host_scalar(out) || (op_is_arg(op) && run.transposed && run.n > SMALL_MATRIX))
         return reduce_by_plan(queue, op, x, y, axes, out, options);
     sb_job job = job_for(op, x->type, out->type, options);

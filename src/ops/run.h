@@ -54,6 +54,13 @@ INLINE bool is_same_run(const sb_view *y, const sb_view *x) {
            y->shape[last] == x->shape[last] && y->strides[last] == x->strides[last];
 }
 
+/* Whether two runs may share a byte. */
+INLINE bool runs_overlap(const sb_view *a, view_run in_a, const sb_view *b, view_run in_b) {
+    const uintptr_t p = (uintptr_t)a->data, q = (uintptr_t)b->data;
+    return spans_overlap(p, p + ((in_a.n - 1) * in_a.step + 1) * type_size(a->type), q,
+                         q + ((in_b.n - 1) * in_b.step + 1) * type_size(b->type));
+}
+
 /* The elements side by side: where they are, or copied to `room`. NULL for a NULL view. */
 INLINE const void *run_elements(const sb_view *view, view_run run,
                                 uint64_t room[LONGEST_COPIED_RUN]) {

@@ -5,18 +5,43 @@
 #include "cpu/scan.h"
 #include "ops/operators.h"
 #include "ops/request.h"
+#include "ops/run.h"
+
+/* False unless the views plainly pass every check, lie apart, and have no axes to sort or drop. */
+INLINE bool plan_runs(sb_plan *plan, const sb_view *x, int axis, const sb_view *out,
+                      const sb_reduce_options *options) {
+    view_run terms, sums;
+    if ((options && options->mask) || !view_is_run(x, &terms) || !view_is_run(out, &sums) ||
+        sums.step == 0 || axis >= x->ndim || out->ndim != x->ndim || sums.n != terms.n ||
+        out->shape[0] != x->shape[0] || (x->ndim == 2 && (x->shape[0] == 1 || x->shape[1] == 1)) ||
+        runs_overlap(x, terms, out, sums))
+        return false;
+    sb_job job = job_for(SB_SUM, x->type, out->type, options);
+    job.length = x->shape[axis];
+    plan_for_array(plan, job, x->data, NULL, out->data);
+    plan->reduced[0].x = x->strides[axis], plan->reduced[0].out = out->strides[axis];
+    if (x->ndim == 1) return true;
+    plan->outputs = plan->kept[0].n = x->shape[!axis];
+    plan->kept[0].x = x->strides[!axis], plan->kept[0].out = out->strides[!axis];
+    return true;
+}
 
 sb_status sb_prefix_sum(sb_queue *queue, sb_prefix_kind kind, const sb_view *x, int axis,
                         const sb_view *out, const sb_reduce_options *options) {
     if (kind != SB_INCLUSIVE && kind != SB_EXCLUSIVE)
         return FAIL(SB_ERR_ARGUMENT, "unknown kind of prefix %d", (int)kind);
     if (axis < 0 || axis >= SB_MAX_DIMS) return FAIL(SB_ERR_ARGUMENT, "x has no axis %d", axis);
+    sb_plan plan;
+    if (on_cpu(queue) && plan_runs(&plan, x, axis, out, options)) {
+        TRY(sb_job_check(&plan.job));
+        sb_cpu_scan(&plan, kind == SB_EXCLUSIVE);
+        return SB_OK;
+    }
     sb_request request = {.kind = TO_PREFIXES,
                           .x = x,
                           .out = out,
                           .axes = SB_AXIS(axis),
                           .exclusive = kind == SB_EXCLUSIVE};
-    sb_plan plan;
     plan.job.op = SB_SUM;
     TRY(sb_request_plan(queue, &request, options, &plan));
     TRY(sb_job_check(&plan.job));

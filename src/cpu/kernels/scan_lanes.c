@@ -2,6 +2,7 @@
  * lines goes quickly while its terms are finite and two doubles hold each sum, and from then on as
  * estimates (arith/estimate.h). */
 #include "arith/estimate.h"
+#include "arith/presum.h"
 #include "cpu/kernels/results.h"
 #include "cpu/kernels/scan.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     ptrdiff_t ahead, out_ahead; /* to what will be wanted soon */
     sb_scan_mode mode;
     bool may_fail; /* a line can start again, so its estimate need not be exact */
+    bool plain;    /* it may, and is a dense column whose inclusive sums of every term are stored */
 } layout;
 
 /* Idle lanes repeat the last line, or hold zeros. */
@@ -76,31 +78,66 @@ INLINE bool quick_add(quick_sums *s, vd x, vd *result, bool f32) {
     return true;
 }
 
-/* A full vector of columns of floats, in one double each. False if that has lost something, and
- * then what it has stored is to be overwritten. */
-INLINE bool scan_hopefully(quick_sums *s, band b, layout by) {
+/* Whether `start` plus any of `rows` floats is a double, given presum.h's record of their sizes.
+ * With B the bound on those sums, the floats are multiples of a power of two above 2^-52 B. So is
+ * a start that loses nothing beside 4 B. */
+INLINE vu stays_exact(vd start, vd greatest, vd least, size_t rows) {
+    const vd bound = vd_abs(start) + (double)rows * greatest;
+    return MASK((start + 4 * bound) - 4 * bound == start) & ~MASK(least < 0x1p-28 * bound);
+}
+
+/* Two full vectors of columns of floats from j on, in one double each. False if that may have lost
+ * something, and then what it has stored is to be overwritten. */
+INLINE bool scan_hopefully(sb_scan_lanes *lines, size_t j, band b, layout by) {
+    if (vu_any(MASK(vd_load(lines->lo + j) != 0) | MASK(vd_load(lines->lo + j + LANES) != 0)))
+        return false;
     const char *at = b.x + (ptrdiff_t)b.from * by.step;
     char *out = b.out + (ptrdiff_t)b.from * by.out_step;
-    vd sum = s->hi;
-    vu lost = vu_set(0);
-    _Pragma("GCC unroll 2") for (size_t i = b.from; i < b.to;
-                                 i++, at += by.step, out += by.out_step) {
+    const vd low = vd_load(lines->hi + j), high = vd_load(lines->hi + j + LANES);
+    presum32 s = presum32_empty();
+    s.low = low, s.high = high;
+    for (size_t i = b.from; i < b.to; i++, at += by.step, out += by.out_step) {
         prefetch(at, by.ahead), prefetch(out, by.out_ahead);
-        const vd before = sum, x = vd_widen((const float *)at);
-        lost |= inexactness(sum += x, before, x);
-        results_store(out, 0, LANES, sum, true);
+        s = presum32_add_at(s, (const float *)at);
+        results_store(out, 0, SIZE_MAX, s.low, true),
+            results_store(out, LANES, SIZE_MAX, s.high, true);
     }
-    if (vu_any(lost & ~F64_SIGN)) return false;
-    s->hi = sum;
+    const vf greatest = (vf)s.greatest, least = (vf)s.least;
+    if (vu_any(~(stays_exact(low, vf_low(greatest), vf_low(least), b.to - b.from) &
+                 stays_exact(high, vf_high(greatest), vf_high(least), b.to - b.from))))
+        return false;
+    vd_store(lines->hi + j, s.low), vd_store(lines->hi + j + LANES, s.high);
     return true;
+}
+
+/* A full vector of dense rows, two terms at a time. Returns the first term that was not taken. */
+INLINE size_t scan_pairs(quick_sums *s, band b, layout by, bool f32) {
+    const size_t size = f32 ? 4 : 8;
+    size_t i = b.from;
+    for (; i + 2 <= b.to; i += 2) {
+        vd x[2], sum[2], both[2];
+        f32 ? vd_widen_pairs(x, (const float *)b.x + i, by.stride / 4)
+            : vd_load_pairs(x, (const double *)b.x + i, by.stride / 8);
+        quick_sums next = *s;
+        if (!quick_add(&next, x[0], &sum[0], f32) || !quick_add(&next, x[1], &sum[1], f32)) break;
+        *s = next;
+        char results[2 * VECTOR_BYTES];
+        vd_zip(both, sum[0], sum[1]);
+        results_store(results, 0, SIZE_MAX, both[0], f32);
+        results_store(results, LANES, SIZE_MAX, both[1], f32);
+        UNROLLED (size_t j = 0; j < LANES; j++)
+            memcpy(b.out + (ptrdiff_t)j * by.out_stride + i * size, results + 2 * j * size,
+                   2 * size);
+    }
+    return i;
 }
 
 /* Returns the first term that was not taken. `shown` is the prefix before the first. */
 INLINE size_t scan_quickly(quick_sums *s, vd shown, band b, layout by, bool f32, bool dense) {
     if (dense) by.stride = by.out_stride = f32 ? 4 : 8;
-    if (f32 && dense && b.count == LANES && by.may_fail && b.out && !by.mode.exclusive &&
-        !vu_any(vd_bits(s->excess)) && scan_hopefully(s, b, by))
-        return b.to;
+    if (!dense && b.count == LANES && by.step == (f32 ? 4 : 8) && by.out_step == by.step && b.out &&
+        !by.mode.exclusive)
+        b.from = scan_pairs(s, b, by, f32);
     const char *at = b.x + (ptrdiff_t)b.from * by.step;
     ptrdiff_t out = (ptrdiff_t)b.from * by.out_step;
     for (size_t i = b.from; i < b.to; i++, at += by.step, out += by.out_step) {
@@ -149,7 +186,35 @@ INLINE vd careful_result(line_sums s, bool f32, vu *decided) {
     return vd_from_bits(vu_select(special, bits, vd_bits(sum) & s.any));
 }
 
+/* For a full vector of columns that have been finite so far. Goes on while they stay so and are
+ * decided, and returns the first term that was not taken. */
+INLINE size_t finite_steps(estimate *sum, band b, layout by, bool f32) {
+    for (size_t i = b.from; i < b.to; i++) {
+        const char *at = b.x + (ptrdiff_t)i * by.step;
+        char *out = b.out + (ptrdiff_t)i * by.out_step;
+        prefetch(at, by.ahead), prefetch(out, by.out_ahead);
+        const estimate next = estimate_add(*sum, run_load(at, f32, 0, LANES, 0));
+        vu decided;
+        const vd result = round_estimate(next, f32, &decided);
+        if (UNLIKELY(vu_any(~decided))) return i;
+        *sum = next;
+        results_store(out, 0, LANES, result, f32);
+    }
+    return b.to;
+}
+
 INLINE size_t careful_steps(line_sums *s, band b, layout by, bool f32) {
+    if (!vu_any(~vd_is_nan(s->special))) {
+        for (size_t i = b.from; b.out && i < b.to; i++)
+            store_across(b.out + (ptrdiff_t)i * by.out_step, by.out_stride, b.count,
+                         vd_set(f64_from_bits(F64_NAN)), f32);
+        return b.to;
+    }
+    if (by.plain && b.count == LANES && !vu_any(MASK(s->special != 0))) {
+        const size_t first = b.from;
+        b.from = finite_steps(&s->sum, b, by, f32);
+        if (b.from > first) s->any = vu_set(UINT64_MAX);
+    }
     const vu skipping = vu_set(-(uint64_t)by.mode.skip_nan);
     for (size_t i = b.from; i < b.to; i++) {
         const char *at = b.x + (ptrdiff_t)i * by.step;
@@ -207,8 +272,7 @@ INLINE uint8_t scan_vector(sb_scan_lanes *lines, size_t j, band b, const layout 
         b.from =
             LIKELY(b.count == LANES)
                 ? scan_quickly(&s, shown, (band){b.x, b.out, LANES, b.from, b.to}, *by, f32, dense)
-            : dense ? scan_quickly(&s, shown, b, *by, f32, true)
-                    : b.from;
+                : scan_quickly(&s, shown, b, *by, f32, dense);
     }
     if (!kept && b.from == b.to) return QUICK;
     estimate sum = {s.hi, -s.excess, vd_set(0)};
@@ -233,7 +297,10 @@ INLINE void scan_bands(sb_scan_lanes *lines, uint8_t *pace, sb_tile tile, char *
             if (!dense && height == tile.length)
                 prefetch_rows(b.x, LANES, by.stride), prefetch_rows(b.out, LANES, by.out_stride);
             uint8_t *now = &pace[j / LANES];
-            if (LIKELY(*now == QUICK)) {
+            if (f32 && dense && by.plain && j % FLOAT_LANES == 0 && j + FLOAT_LANES <= tile.count &&
+                now[0] == QUICK && now[1] == QUICK && scan_hopefully(lines, j, b, by)) {
+                j += LANES;
+            } else if (LIKELY(*now == QUICK)) {
                 *now = scan_vector(lines, j, b, &by, !whole || to < tile.length, f32, dense);
             } else if (*now == CAREFUL) {
                 const band all = b;
@@ -262,6 +329,7 @@ static bool scan_lanes(sb_scan_lanes *lines, bool whole, const sb_tile *tile, sb
     const size_t height =
         rows ? tile->length : min_size(tile->length, band_height(tile, (size_t)size));
     const ptrdiff_t step = tile->step * size, out_step = to.step * size;
+    const bool may_fail = whole && to.out != tile->x, dense = tile->stride == 1 && to.stride == 1;
     const layout by = {tile->stride * size,
                        step,
                        to.stride * size,
@@ -269,14 +337,15 @@ static bool scan_lanes(sb_scan_lanes *lines, bool whole, const sb_tile *tile, sb
                        tile->cached && !rows ? NEAR_AHEAD : (ptrdiff_t)height * step,
                        tile->cached && !rows ? NEAR_AHEAD : (ptrdiff_t)height * out_step,
                        mode,
-                       whole && to.out != tile->x};
+                       may_fail,
+                       may_fail && dense && to.out && !mode.exclusive && !mode.skip_nan};
     const vd hi = vd_set(lines->hi[0]), lo = vd_set(lines->lo[0]);
     const vu any = vu_set(lines->any[0]);
     for (size_t j = 0; whole && j < tile->count; j += LANES)
         vd_store(lines->hi + j, hi), vd_store(lines->lo + j, lo), vu_store(lines->any + j, any);
     uint8_t pace[LANES_WIDTH / LANES] = {QUICK};
 #define SCAN(f32, dense) scan_bands(lines, pace, *tile, to.out, height, whole, &by, f32, dense)
-    if (tile->stride == 1 && to.stride == 1) {
+    if (dense) {
         mode.from_f32 ? SCAN(true, true) : SCAN(false, true);
     } else {
         mode.from_f32 ? SCAN(true, false) : SCAN(false, false);
