@@ -2,7 +2,10 @@
 
 #include "arith/format.h"
 #include "cpu/float_env.h"
+#include "cpu/pack.h"
 #include "cpu/threads.h"
+
+enum { WORTH_PACKING = 24 };
 
 typedef struct {
     const sb_move *move;
@@ -27,7 +30,10 @@ INLINE void copy_as(char *restrict to, ptrdiff_t to_step, sb_type to_type,
 INLINE void copy_run(char *to, sb_type to_type, const char *from, sb_type from_type,
                      const sb_move *move, size_t n) {
     const sb_dim *inner = move_inner(move);
-    if (move->swap || inner->x != 1 || (inner->y != 0 && inner->y != 1)) {
+    if (!move->swap && inner->x == 1 && (size_t)inner->y > 1 && to_type == from_type &&
+        n >= WORTH_PACKING) {
+        sb_pack(to, 0, from, 1, 0, n, inner->y, (sb_packing){.type = from_type});
+    } else if (move->swap || inner->x != 1 || (inner->y != 0 && inner->y != 1)) {
         copy_as(to, inner->x, to_type, from, inner->y, from_type, move->swap, n);
     } else if (inner->y == 0) {
         copy_as(to, 1, to_type, from, 0, from_type, false, n);

@@ -67,12 +67,15 @@ static KEY LEAST_KEY(ordering k, const T *x, const T *y, size_t n) {
                             negate = sign & k.flip;
     KEY least = GREATEST;
     size_t done = 0;
-    while (n - done >= STEP && least != ~GREATEST) {
-        size_t block = min_size(MOST, (n - done) / STEP * STEP);
+    if (n < STEP) return PASTE(NAMED(min), run)(k, x, y, n);
+    while (done < n && least != ~GREATEST) {
+        size_t block = min_size(MOST, n - done);
         lanes best[WAYS], sum[WAYS] = {0}, signs = {0};
         UNROLLED (int c = 0; c < WAYS; c++)
             best[c].value = (VECTOR){0} + __builtin_inff();
-        for (size_t i = done; i < done + block; i += STEP) {
+        for (size_t next = done; next < done + block; next += STEP) {
+            const size_t i =
+                min_size(next, n - STEP); /* the last step may overlap the one before */
             VECTOR_BITS these_signs = {0};
             prefetch_run(x + i, STEP * sizeof *x);
             UNROLLED (size_t c = 0; c < WAYS; c++) {
@@ -100,8 +103,7 @@ static KEY LEAST_KEY(ordering k, const T *x, const T *y, size_t n) {
         least = key < least ? key : least;
         done += block;
     }
-    KEY rest = least == ~GREATEST ? least : PASTE(NAMED(min), run)(k, x + done, y, n - done);
-    return rest < least ? rest : least;
+    return least;
 }
 #endif
 

@@ -35,6 +35,12 @@ INLINE void whole_add_long(whole *w, long_sum s, int k, int64_t times) {
     whole_add(w, lower_of(s), k, times), whole_add(w, s.upper, k + 1, times);
 }
 
+/* Q, uncarried. Fewer than 2^18 terms leave each digit below 2^52. */
+INLINE whole loose_squares(powers p) {
+    return (whole){{lower_of(p.bb), p.bb.upper + 2 * lower_of(p.ab),
+                    2 * p.ab.upper + lower_of(p.aa), p.aa.upper}};
+}
+
 /* Q has 5 digits if the type is `wide`, and otherwise 3. */
 INLINE whole squares_of(powers p, bool wide) {
     whole q = {0};
@@ -90,6 +96,7 @@ INLINE vpair spread_of(powers p, vd n, bool centred, bool is_signed, size_t size
     }
     if (size < 4) p.bb.upper = q >> 32;
     const bool wide = size == 8;
+    if (!centred && wide && !vu_any(MASK(n >= 0x1p18))) return pair_of(loose_squares(p), 4);
     if (!centred) return pair_of(squares_of(p, wide), wide ? 5 : 3);
     return pair_of(numerator_of(p, vd_bits(n + 0x1p52), is_signed, wide), wide ? 6 : 4);
 }
