@@ -3,8 +3,9 @@
 
 /* Plain sums in double lanes. A term passes through at most `depth` additions, so the error is at
  * most depth 2^-53 sum |x y|. That sum is taken in floats: for a dot as sqrt(sum x^2 sum y^2),
- * which by Cauchy and Schwarz is no less, and takes fewer operations. A factor of 2 covers their
- * rounding, and the limit of 2^-100 the underflow of squares. */
+ * which by Cauchy and Schwarz is no less, and takes fewer operations. Halving the bits gives a root
+ * to within 7%. A factor of 2 covers that and their rounding, and the limit of 2^-100 the underflow
+ * of squares. */
 INLINE bool rough_sum(const float *x, const float *y, bool dot, size_t n, piece *sum) {
     enum { WAYS = 4, FLOAT_STRIDE = WAYS * FLOAT_LANES };
     vd part[2 * WAYS] = {0}, one = vd_hidden_one();
@@ -40,8 +41,9 @@ INLINE bool rough_sum(const float *x, const float *y, bool dot, size_t n, piece 
     double v = LANE(vd_total(vf_low(second) + vf_high(second)), 0);
     size_t depth = n / FLOAT_STRIDE + (size_t)3 * WAYS + 3;
     *sum = (piece){LANE(vd_total(part[0]), 0), 0,
-                   (double)depth * 0x1p-52 * (dot ? __builtin_sqrt(u * v) : u)};
-    return (dot ? u > 0x1p-100 && v > 0x1p-100 : u > 0) && __builtin_isfinite(sum->error);
+                   (double)depth * 0x1p-52 *
+                       (dot ? f64_from_bits(f64_bits(u) / 2 + f64_bits(v) / 2) : u)};
+    return (dot ? u > 0x1p-100 && v > 0x1p-100 : u > 0) && __builtin_isfinite(u + v);
 }
 
 bool ISA(sb_block_rough_f32)(const float *x, const float *y, size_t n, piece *sum) {

@@ -75,10 +75,13 @@ INLINE vd remainder_of(vd x, vd q, vd n) {
     return (x - qn.hi) - qn.lo;
 }
 
-/* s / n, sooner than by estimate_divide, and never exact. The low part is rounded three times. */
-INLINE estimate rough_mean(estimate s, vd n) {
-    const vd inverse = 1 / n, q = s.hi * inverse, d = (remainder_of(s.hi, q, n) + s.lo) * inverse;
-    return (estimate){q, d, (s.error * inverse + TINY_PRODUCT_ERROR) + 0x1p-51 * vd_abs(d)};
+/* s / n, sooner than by estimate_divide, and never exact. The low part is rounded three times. A
+ * float needs no remainder. */
+INLINE estimate rough_mean(estimate s, vd n, bool to_float) {
+    const vd inverse = 1 / n, q = s.hi * inverse, error = s.error * inverse + TINY_PRODUCT_ERROR;
+    if (to_float) return (estimate){q, s.lo * inverse, error + 0x1p-52 * vd_abs(q)};
+    const vd d = (remainder_of(s.hi, q, n) + s.lo) * inverse;
+    return (estimate){q, d, error + 0x1p-51 * vd_abs(d)};
 }
 
 /* Rounds s / n as estimate_round does, and also where s is exact and near underflow.
@@ -106,7 +109,7 @@ INLINE vd conclude_mean(estimate sum, vd n, bool few, bool to_float, vu *decided
         *decided = vd_is_finite(sum.hi);
         return sum.hi / n;
     }
-    if (few && LIKELY(round_if_clear(rough_mean(sum, n), to_float, &mean))) return mean;
+    if (few && LIKELY(round_if_clear(rough_mean(sum, n, to_float), to_float, &mean))) return mean;
     return round_mean(sum, n, to_float, decided);
 }
 
