@@ -20,9 +20,6 @@ enum {
     PRODUCTS_PER_SWEEP = 1 << 14
 };
 
-/* Keeps the compiler from picking lanes out of registers, which is slower than loading them. */
-#define KEEP_IN_MEMORY(array) __asm__("" : "+m"(array))
-
 /* In each array, the upper half is for negative terms. Products alternate between two copies, so
  * that those of one size do not all wait for each other. */
 typedef union {

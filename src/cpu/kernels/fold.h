@@ -13,9 +13,6 @@ enum { FOLD_BAND = 64, FOLD_LONG_ROW = 32, FOLD_MANY_COLUMNS = 16 };
      : sizeof(Type) == 4 ? (void *)(panel)->u32 \
                          : (void *)(panel)->u64)
 
-/* Stops the compiler from vectorising a loop in which that only adds shuffles and code. */
-#define KEEP_SCALAR(v) __asm__("" : "+r"(v))
-
 /* A short loop that should become vectors. GCC unrolls such a loop first, and then often fails to
  * put it together again. */
 #ifdef __clang__

@@ -27,6 +27,12 @@ extern const struct sb_keyed_kernels ISA(sb_keyed_kernels);
 SB_TYPES(SB_DECLARE)
 #undef SB_DECLARE
 
+/* Stops the compiler from vectorising a loop in which that only adds shuffles and code. */
+#define KEEP_SCALAR(v) __asm__("" : "+r"(v))
+
+/* Keeps the compiler from picking lanes out of registers, which is slower than loading them. */
+#define KEEP_IN_MEMORY(array) __asm__("" : "+m"(array))
+
 /* Element i of an array of floats or doubles. */
 INLINE const void *float_at(const void *p, bool f32, ptrdiff_t i) {
     return (const char *)p + i * (f32 ? 4 : 8);

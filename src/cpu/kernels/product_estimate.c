@@ -106,6 +106,9 @@ INLINE void add_run(sb_panel *panel, size_t j, const void *x, size_t length, boo
     for (size_t i = 0; i < length; i += BLOCK) {
         const void *block = float_at(x, f32, (ptrdiff_t)i);
         const size_t n = min_size(BLOCK, length - i);
+        /* A zero or a subnormal would take it out of range at once. */
+        if (careful == 0 && !f32 && vu_any(MASK(vd_abs(run_load(block, f32, 0, n, 1)) < 0x1p-1022)))
+            careful = 1;
         if (careful == 0) {
             if (skip_nan ? block_quickly(chain, block, n, f32, true, rough)
                          : block_quickly(chain, block, n, f32, false, rough))

@@ -82,9 +82,9 @@ static NOINLINE bool sift(adder *a, staged *block, size_t n) {
 }
 
 /* Whether the first few elements already show that it is not narrow. */
-INLINE bool looks_wide(const double *x, size_t n) {
+INLINE bool looks_wide(const void *x, bool f32, size_t n) {
     if (n < (size_t)2 * LANES) return false;
-    const vd a = vd_abs(vd_load(x)), b = vd_abs(vd_load(x + LANES));
+    const vd a = vd_abs(run_load(x, f32, 0, n, 0)), b = vd_abs(run_load(x, f32, LANES, n, 0));
     return vu_any(MASK(a != 0) & MASK(a * 0x1p60 < b));
 }
 
@@ -95,7 +95,7 @@ INLINE bool looks_tiny(staged block) {
 }
 
 static bool add_narrow(adder *a, staged *block, size_t n) {
-    if (!block->y) return !looks_wide(block->x, n) && add_narrow_sum(a, *block, n);
+    if (!block->y) return !looks_wide(block->x, false, n) && add_narrow_sum(a, *block, n);
     if (looks_tiny(*block)) return false;
     if (a->sifting) a->sifting = sift(a, block, n);
     if (add_narrow_dot(a, *block, n)) return true;
@@ -166,7 +166,7 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
         const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = partner_at(y, f32, (ptrdiff_t)i);
         n = block_length(xi, length - i, f32, skip_nan);
         piece p;
-        if (f32 && a.pause == 0 &&
+        if (f32 && a.pause == 0 && !looks_wide(xi, true, n) &&
             (y ? ISA(sb_block_presum_dot_f32)(xi, yi, n, &a.has_zeros, &p)
                : block_presum_f32(xi, n, &p))) {
             deposit_piece(acc, p, n);
