@@ -20,9 +20,11 @@ INLINE bool can_fold(const sb_plan *plan) {
 }
 
 /* Where the mask runs across the rows of a tile, as it does for a transposed array, a tile takes
- * this many, so that their bits can be read together. */
+ * this many, so that their bits can be read together. That leaves each row 64 elements. */
 INLINE size_t band_rows(const sb_job *job, const sb_dim *down) {
-    return job->masked && abs_stride(down->mask) == 1 ? max_size(8, 32 / type_size(job->input)) : 1;
+    return job->masked && abs_stride(down->mask) == 1
+               ? min_size(32, (job->op == SB_DOT ? 64 : 128) / type_size(job->input))
+               : 1;
 }
 
 static size_t packed_width(const sb_pass *pass, bool across) {

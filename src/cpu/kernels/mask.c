@@ -12,7 +12,7 @@ INLINE uint64_t bitmap_at(const uint64_t *bitmap, size_t at) {
 
 /* Quicker, for when this many are enough. */
 enum { FEW_BITS = 57 };
-INLINE uint64_t bitmap_few_at(const uint64_t *bitmap, size_t at) {
+INLINE uint64_t bitmap_few_at(const void *bitmap, size_t at) {
     return chunk_load((const uint8_t *)bitmap + at / 8, 0) >> at % 8;
 }
 
@@ -56,6 +56,36 @@ INLINE void gather_row(uint64_t *bitmap, size_t to, const sb_field *mask, size_t
     }
 }
 
+/* Sets bytes[r / 8][i] to 8 bits of column i of a grid, from row r on. There are up to 64 of each.
+ */
+INLINE void gather_runs(uint8_t bytes[8][64], const sb_field *mask, sb_grid g) {
+    enum { PAGE_BITS = 8 * 4096 };
+    const size_t first = (size_t)g.first, step = (size_t)g.step;
+    /* Bits that lie in order, and not at the end of the field, can be loaded from any byte. That is
+     * slower if the columns are whole pages apart. */
+    if (g.row_stride == 1 && mask->twist == 0 && g.step > 0 && step % PAGE_BITS != 0 &&
+        (first + (g.n - 1) * step + g.rows) / 8 + 8 <= mask->bytes) {
+        _Alignas(64) uint32_t runs[64] = {0};
+        for (size_t r = 0; r < g.rows; r += 32) {
+            for (size_t i = 0; i < g.n; i++) {
+                uint64_t run = bitmap_few_at(mask->at.handle, first + r + i * step);
+                KEEP_SCALAR(run);
+                runs[i] = (uint32_t)run;
+            }
+            UNROLLED (size_t k = 0; k < 4; k++) {
+                for (size_t i = 0; i < 64; i++)
+                    bytes[r / 8 + k][i] = (uint8_t)(runs[i] >> 8 * k);
+            }
+        }
+        return;
+    }
+    for (size_t i = 0; i < g.n; i++) {
+        const uint64_t run = field_bits(mask, first + i * step, g.rows, g.row_stride);
+        for (size_t r = 0; r < g.rows; r += 8)
+            bytes[r / 8][i] = (uint8_t)(run >> r);
+    }
+}
+
 /* For a grid whose columns are runs of the mask. Each 8 bits of a run become a byte, and a row is
  * then one bit of 64 such bytes. */
 INLINE void gather_turned(uint64_t *bitmap, size_t to, size_t to_stride, const sb_field *mask,
@@ -67,11 +97,7 @@ INLINE void gather_turned(uint64_t *bitmap, size_t to, size_t to_stride, const s
             size_t n = min_size(64, g.n - left);
             size_t from =
                 (size_t)(g.first + (ptrdiff_t)top * g.row_stride + (ptrdiff_t)left * g.step);
-            for (size_t i = 0; i < n; i++, from += (size_t)g.step) {
-                uint64_t run = field_bits(mask, from, rows, g.row_stride);
-                for (size_t r = 0; r < rows; r += 8)
-                    bytes[r / 8][i] = (uint8_t)(run >> r);
-            }
+            gather_runs(bytes, mask, (sb_grid){(ptrdiff_t)from, g.row_stride, g.step, rows, n});
             for (size_t r = 0, at = to + top * to_stride + left; r < rows; r++, at += to_stride) {
                 uint64_t row = 0;
                 UNROLLED (size_t i = 0; i < 64; i += VECTOR_BYTES)
