@@ -70,20 +70,6 @@ INLINE vpair numerator_of(band b, vd n) {
     return (vpair){d.hi, (d.lo + (nq.lo - ss.lo)) + (n * q.lo - (2 * s.hi + s.lo) * s.lo)};
 }
 
-/* The standard deviation of two values in equal numbers, which is very often a tie. Rounding a
- * difference of floats to a double first does no harm, a difference whose half is subnormal is
- * exact, and so are the halves of terms whose difference overflows. */
-INLINE vd half_distance(vd a, vd b) {
-    vd half = 0.5 * vd_abs(a - b);
-    if (LIKELY(!vu_any(~vd_is_finite(half)))) return half;
-    half = vd_select(vd_is_finite(half), half, vd_abs(0.5 * a - 0.5 * b));
-    return vd_select(vd_is_finite(half), half, vd_set(f64_from_bits(F64_NAN)));
-}
-
-INLINE bool halves_decide(const sb_job *job) {
-    return job->op == SB_STD && job->ddof == 0 && (job->input == SB_F32 || job->result == SB_F64);
-}
-
 /* ---- With no range ---- */
 
 /* Most lines need no scale and no centre, and then any frame of arith/moments_band.h will do in

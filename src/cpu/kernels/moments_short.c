@@ -44,21 +44,8 @@ INLINE void sum_up(line_sums *s, terms in, const lines *all) {
                            : sum_as(in, s->frame, s->centre, false, IN_FRAME, all->skips);
 }
 
-INLINE vd with_two_values(vd value, terms in, const line_sums *s, vu *decided) {
-    vu lows = vu_set(0), highs = lows;
-    for (size_t i = 0; i < in.n; i += LANES) {
-        vd x = term_at(in, i, vd_set(__builtin_nan("")), false);
-        lows -= MASK(x == s->range.low), highs -= MASK(x == s->range.high);
-    }
-    vu two = MASK(2 * count_total(in, lows) == s->count) &
-             MASK(2 * count_total(in, highs) == s->count) & ~*decided;
-    *decided |= two;
-    return vd_select(two, half_distance(s->range.low, s->range.high), value);
-}
-
 /* Each step is dearer than the one before. The last knows whether the sums are exact. */
-static NOINLINE vd round_unusual(terms in, const line_sums *s, const lines *all, vpair x,
-                                 vu *decided) {
+static NOINLINE vd round_unusual(const line_sums *s, const lines *all, vpair x, vu *decided) {
     const bool to_float = all->to_float;
     const vd scale = s->frame.scale;
     const vu zero = MASK(x.hi == 0), special = ~vd_is_finite(s->sums.squares.hi);
@@ -70,8 +57,6 @@ static NOINLINE vd round_unusual(terms in, const line_sums *s, const lines *all,
     value = with_specials(vd_select(zero, vd_set(0), value), s->sums.squares.hi, s->count, all,
                           decided);
     *decided |= zero;
-    if (vu_any(~*decided) && halves_decide(all->job))
-        value = with_two_values(value, in, s, decided);
     if (!vu_any(~*decided)) return value;
 
     moments m = moments_empty();
@@ -83,20 +68,20 @@ static NOINLINE vd round_unusual(terms in, const line_sums *s, const lines *all,
     return value;
 }
 
-INLINE vd round_sums(terms in, const line_sums *s, const lines *all, vu *decided) {
+INLINE vd round_sums(const line_sums *s, const lines *all, vu *decided) {
     vpair x = s->sums.squares;
     if (all->centred) x = quotient_of(numerator_of(s->sums, s->count), inverse_for(all, s->count));
     if (all->root) x = root_of(x);
     vd value = round_within(x, relative_error(all->room), all->to_float, decided);
     if (LIKELY(!s->scaled && !vu_any(~*decided))) return value;
-    return round_unusual(in, s, all, x, decided);
+    return round_unusual(s, all, x, decided);
 }
 
 INLINE vd round_precisely(terms in, const lines *all, vu *decided) {
     line_sums s;
     survey(&s, in, all);
     sum_up(&s, in, all);
-    return round_sums(in, &s, all, decided);
+    return round_sums(&s, all, decided);
 }
 
 static NOINLINE vd round_line(const void *x, const lines *all, vu *decided) {
@@ -148,6 +133,20 @@ INLINE vd round_roughly(terms in, const lines *all, vu *decided) {
 
 /* ---- Tiles ---- */
 
+/* The standard deviation of two terms, which is very often a tie. Rounding a
+ * difference of floats to a double first does no harm, a difference whose half is subnormal is
+ * exact, and so are the halves of terms whose difference overflows. */
+INLINE vd half_distance(vd a, vd b) {
+    vd half = 0.5 * vd_abs(a - b);
+    if (LIKELY(!vu_any(~vd_is_finite(half)))) return half;
+    half = vd_select(vd_is_finite(half), half, vd_abs(0.5 * a - 0.5 * b));
+    return vd_select(vd_is_finite(half), half, vd_set(f64_from_bits(F64_NAN)));
+}
+
+INLINE bool halves_decide(const sb_job *job) {
+    return job->op == SB_STD && job->ddof == 0 && (job->input == SB_F32 || job->result == SB_F64);
+}
+
 /* Each step is taken for several groups, since one alone would leave the CPU waiting. */
 static NOINLINE size_t in_lanes(const lines *common, const sb_tile *tile, size_t count, void *out,
                                 uint16_t *undecided) {
@@ -168,7 +167,7 @@ static NOINLINE size_t in_lanes(const lines *common, const sb_tile *tile, size_t
             vu decided = vu_set(UINT64_MAX);
             vd value = pairs   ? half_distance(in.term[2 * g], in.term[2 * g + 1])
                        : rough ? round_roughly(terms_of_group(&in, g, n), common, &decided)
-                               : round_sums(terms_of_group(&in, g, n), &s[g], common, &decided);
+                               : round_sums(&s[g], common, &decided);
             results_store_as(out, j, count, value, to_float);
             left = results_list(undecided, left, j, count, decided);
         }

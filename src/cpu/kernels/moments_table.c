@@ -62,22 +62,6 @@ INLINE vd guess_for(const sb_tile *t, size_t j) {
     return squares * (HEADROOM * (double)t->length / SAMPLE_ROWS);
 }
 
-/* Decides those of the columns from j on that have two values in equal numbers. */
-static NOINLINE vd with_two_values(vd value, const sb_tile *t, bool f32, size_t j, vu *decided) {
-    const vd a = tile_load(t, t->x, f32, j, 0);
-    vd b = a;
-    vu two = ~*decided, firsts = vu_set(1);
-    for (size_t i = 1; i < t->length; i++) {
-        const vd x = tile_load(t, t->x, f32, j, i);
-        b = vd_select(MASK(b == a), x, b);
-        two &= MASK(x == a) | MASK(x == b), firsts -= MASK(x == a);
-        if (!vu_any(two)) return value;
-    }
-    two &= MASK(2 * firsts == t->length);
-    *decided |= two;
-    return vd_select(two, half_distance(a, b), value);
-}
-
 INLINE void sum_up(group *g, sb_tile t, const lines *all, bool f32) {
     const size_t height = tall_band_height(&t, f32 ? 4 : 8);
     for (size_t j = 0; j < t.count; j += LANES) {
@@ -108,8 +92,6 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
     for (size_t j = 0; j < t.count; j += LANES) {
         vu decided = vu_set(0);
         vd value = hopeful ? round_group(&groups[j / LANES], &all, f32, &decided) : vd_set(0);
-        if (UNLIKELY(vu_any(~decided)) && halves_decide(job))
-            value = with_two_values(value, tile, f32, j, &decided);
         results_store_as(out, j, t.count, value, f32);
         left = results_list(undecided, left, j, t.count, decided);
     }

@@ -7,7 +7,6 @@
 /* Where products are below TINY, both factors are multiplied by SCALE. If all are, that
  * overflows only beside a zero. It takes the least product, 2^-2148, above TINY_PRODUCT. */
 #define SCALE 0x1p600
-#define SCALED_LEAST_NORMAL 0x1p178
 
 /* Fewer results than this leave too many lanes idle, and are taken one at a time. */
 enum { FEWEST_RESULTS = (LANES + 1) / 2, LONGEST_LONE_COLUMN = 16 };
@@ -50,18 +49,6 @@ INLINE estimate estimate_of(triple s, const sb_job *job) {
     return estimate_normalise(sum);
 }
 
-/* A sum that will be subnormal is moved into the binade above, which has the same ulp. If it then
- * rounds to zero, its sign must be certain. */
-INLINE vd round_scaled(estimate sum, vu scaled, vu *decided) {
-    vu sign = vd_bits(sum.hi) & F64_SIGN;
-    vu subnormal = scaled & MASK(vd_abs(sum.hi) < SCALED_LEAST_NORMAL);
-    vd shift = vd_from_bits(sign | (subnormal & f64_bits(SCALED_LEAST_NORMAL)));
-    vd value = estimate_round(estimate_add(sum, shift), false, decided) - shift;
-    *decided &= MASK(vd_abs(sum.hi) >= 8 * sum.error);
-    vd inverse = vd_select(scaled, vd_set(1 / SCALE), vd_set(1));
-    return vd_from_bits(vd_bits(value * inverse * inverse) | sign);
-}
-
 static triple add_up(const sb_job *job, const sb_tile *tile, size_t j, bool alone, vu scaled) {
     const sb_tile t = *tile;
     const bool f32 = job->input == SB_F32;
@@ -91,7 +78,7 @@ static NOINLINE bool tiny_dots(const sb_tile *tile, size_t j, vd *value) {
     estimate sum;
     vu decided;
     if (!short_dot_estimate(s, t.length, &sum)) return false;
-    *value = round_scaled(estimate_normalise(sum), vu_set(UINT64_MAX), &decided);
+    *value = estimate_round_scaled(estimate_normalise(sum), vd_set(1 / SCALE), &decided);
     return !vu_any(~decided);
 }
 
@@ -105,7 +92,8 @@ static vd solve(const sb_job *job, const sb_tile *t, size_t j, bool alone, vu *d
     for (bool first = true;; first = false) {
         const triple s = add_up(job, t, j, alone, scaled);
         const estimate sum = estimate_of(s, job);
-        const vd value = vu_any(scaled) ? round_scaled(sum, scaled, decided)
+        const vd inverse = vd_select(scaled, vd_set(1 / SCALE), vd_set(1));
+        const vd value = vu_any(scaled) ? estimate_round_scaled(sum, inverse, decided)
                                         : estimate_round(sum, to_float, decided);
         vu other = vu_select(scaled, ~vd_is_finite(sum.hi), MASK(s.greatest < TINY)) & ~*decided;
         /* The lanes of one run may not decide alike, but their terms need one scale. */
