@@ -61,9 +61,12 @@ TEST(lines_of_several_blocks) {
 
 /* The first columns say whether the others are tried with no range. */
 TEST(wide_tables_of_floats) {
-    for (size_t round = 0; round < scaled(60); round++)
+    for (size_t round = 0; round < scaled(80); round++)
         check_table(round % 3 ? SB_F64 : SB_F32, (size_t)between(16, round % 20 ? 70 : 600),
-                    (size_t)between(16, round % 4 == 1 ? 1030 : 120), DATA_ordinary, true);
+                    (size_t)between(3, round % 4 == 2   ? 10
+                                       : round % 4 == 1 ? 1030
+                                                        : 120),
+                    DATA_ordinary, true);
 }
 
 /* The narrow sums of a run have to be widened before they overflow. */

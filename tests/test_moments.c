@@ -144,7 +144,7 @@ TEST(long_runs_steered_to_a_tie) {
 TEST(a_guessed_frame_that_does_not_suit) {
     for (size_t round = 0; round < scaled(200); round++) {
         const question q = any_moment(SB_F64);
-        const size_t n = (size_t)between(16, round % 4 ? 200 : 1024), pairs = 3;
+        const size_t n = (size_t)between(7, round % 4 ? 200 : 1024), pairs = 3;
         const double centre = round % 2 ? 0 : mantissa();
         fill_terms(SB_F64, 0, n, centre, -between(0, 20));
         x[random_below(2) ? 0 : random_below(n)] = ldexp(mantissa(), between(-1, 16));

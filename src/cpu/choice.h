@@ -12,8 +12,8 @@ enum { LONG_INTEGER_SUM = 256 };
 enum { TALLEST_BAND = 16, SMALL_TABLE_BYTES = 1 << 16 };
 enum { TALLEST_MOMENTS = 96 }; /* their panel costs more than the cache does */
 
-/* For table_moments. A narrower table is better folded, and a lower one copied into lanes. */
-enum { NARROWEST_TABLE = 16, LOWEST_TABLE = 16 };
+/* For table_moments. A narrower table is better folded, and pairs very often tie. */
+enum { NARROWEST_TABLE = 16, LOWEST_TABLE = 3 };
 
 /* The most terms of columns for careful_sum, which reads each group of them from top to bottom. */
 enum { TALLEST_CAREFUL = 4096 };

@@ -52,9 +52,17 @@ INLINE void add_table(group *g, sb_tile t, size_t height, bool f32, bool centred
     }
 }
 
-/* For the columns of doubles from j on, from rows that are spread over the table. */
+/* For the columns of doubles from j on, from rows that are spread over the table, or from all of
+ * a few, which leave nothing to allow for. */
 INLINE vd guess_for(const sb_tile *t, size_t j) {
     vd squares = vd_set(0);
+    if (t->length <= SAMPLE_ROWS) {
+        for (size_t i = 0; i < t->length; i++) {
+            const vd x = tile_load(t, t->x, false, j, i);
+            squares = vd_mul_add(x, x, squares);
+        }
+        return 2.5 * squares;
+    }
     UNROLLED (size_t k = 0; k < SAMPLE_ROWS; k++) {
         const vd x = tile_load(t, t->x, false, j, k * (t->length - 1) / (SAMPLE_ROWS - 1));
         squares = vd_mul_add(x, x, squares);
