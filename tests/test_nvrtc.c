@@ -109,8 +109,6 @@ TEST(segments_and_prefix_sums) {
     const reduce_params p = {.outputs = MANY_TERMS, .dense = 1};
     check_recipe(sb_gpu_for_short_segments(chain[0], &device, &many, &p).recipe);
     check_recipe((sb_recipe){.name = "segments_sort"});
-    check_recipe((sb_recipe){.name = "scan_across",
-                             .define = {{"INPUT", SB_F32}, {"SIZE", 4}, {"DOT", 0}, {"CHUNK", 4}}});
 }
 
 TEST(the_other_kernels) {
@@ -202,7 +200,8 @@ TEST(the_native_kernels) {
 TEST(no_kernel_was_left_out) {
     for (const sb_text *text = sb_texts; text->name; text++) {
         const char *name = strrchr(text->name, '/') + 1, *suffix = strstr(name, ".cl");
-        if (suffix && !has_kernel(name, (size_t)(suffix - name)))
+        const bool for_a_cpu = strstr(name, "_across");
+        if (suffix && !for_a_cpu && !has_kernel(name, (size_t)(suffix - name)))
             fail_msg("%s was not compiled", name);
     }
 }

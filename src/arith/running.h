@@ -96,6 +96,12 @@ INLINE void running_add(running_sum *s, number x, bool long_integer) {
     running_deposit(s, ((int64_t)x.significand ^ flip) - flip, x.exponent);
 }
 
+/* Adds any number, and notes it in `seen`. */
+INLINE void running_take(running_sum *s, uint32_t *seen, number x, bool long_integer) {
+    *seen |= seen_in(x);
+    if (!special_flag(x)) running_add(s, x, long_integer);
+}
+
 INLINE void running_merge(running_sum *s, const running_sum *other) {
     int64_t carry = 0;
     for (size_t k = 1; k < RUNNING_DIGITS; k++) {

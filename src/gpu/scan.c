@@ -20,7 +20,7 @@ static sb_gpu_scanner scanner(const char *name, const sb_device *device, const s
                               size_t items, size_t state_bytes) {
     size_t size = type_size(job->input), out_size = type_size(job->result);
     size_t chunk = items > 64 && max_size(size, out_size) == 8 ? 8 : 16;
-    if (device->traits.like_cpu) items = 1, chunk = 16;
+    if (device->traits.like_cpu) items = 1, chunk = type_is_float(job->result) ? 32 : 16;
     sb_recipe recipe = {.name = name,
                         .define = {{"SCAN_FORM", SCAN_ANY},
                                    {"INPUT", (int)job->input},
@@ -131,19 +131,23 @@ static sb_status launch_scanner(sb_queue *queue, const sb_gpu_scanner *s, kernel
     return queue->device->driver->launch(queue, kernels.prefixes, &launch);
 }
 
-/* See kernels/scan_across.cl. */
+/* See kernels/scan_across.cl and scan_across_wrapping.cl. */
 static bool goes_across(const sb_device *device, const sb_plan *plan, const scan_params *p) {
     const sb_job *job = &plan->job;
+    const bool rounds = device->info.doubles && job->result == job->input;
     return is_large_and_plain(plan->outputs, p) && device->traits.like_cpu &&
-           device->info.doubles && type_is_float(job->input) && job->result == job->input &&
-           plan->outputs >= CPU_WIDTH && (p->columns || job->length <= LONGEST_ACROSS);
+           (rounds || !type_is_float(job->result)) && plan->outputs >= CPU_WIDTH &&
+           (p->columns || job->length <= LONGEST_ACROSS);
 }
 
-static sb_status launch_across(sb_queue *queue, sb_type type, scan_params p, sb_launch launch) {
-    const size_t size = type_size(type);
-    const sb_recipe recipe = {.name = "scan_across",
-                              .define = {{"INPUT", (int)type},
+static sb_status launch_across(sb_queue *queue, const sb_job *job, scan_params p,
+                               sb_launch launch) {
+    const size_t size = type_size(job->input);
+    const sb_recipe recipe = {.name = type_is_float(job->result) ? "scan_across"
+                                                                 : "scan_across_wrapping",
+                              .define = {{"INPUT", (int)job->input},
                                          {"SIZE", (int)size},
+                                         {"OUT_SIZE", (int)type_size(job->result)},
                                          {"DOT", false},
                                          {"CHUNK", lanes_of(queue->device)}}};
     p.blocks = divide_up((size_t)p.lane.n, CPU_WIDTH);
@@ -168,19 +172,18 @@ sb_status sb_gpu_scan(sb_queue *queue, const sb_plan *plan, bool exclusive,
                      .masked = r.masked,
                      .mask_twist = r.mask_twist,
                      .serial = ++queue->serial};
-    const bool across = goes_across(queue->device, plan, &p);
-    for (size_t k = across; k < length; k++) {
-        const bool in_form = k == 0 && has_a_form(queue->device, chain, plan->outputs, &p);
-        TRY(build(queue->device, chain[k].recipe, in_form, exclusive, &kernels[k]));
-    }
-
     sb_launch launch = {.buffers = BUFFERS,
                         .buffer = {at->x.handle, at->mask.at.handle, at->out.handle},
                         .params_bytes = sizeof p};
     TRY(gpu_control_of(queue, &launch.buffer[CONTROL]));
+    if (goes_across(queue->device, plan, &p)) return launch_across(queue, &plan->job, p, launch);
+
+    for (size_t k = 0; k < length; k++) {
+        const bool in_form = k == 0 && has_a_form(queue->device, chain, plan->outputs, &p);
+        TRY(build(queue->device, chain[k].recipe, in_form, exclusive, &kernels[k]));
+    }
     TRY(sb_gpu_store_axes(queue, plan->kept, p.outer, 0));
-    if (across) TRY(launch_across(queue, plan->job.input, p, launch));
-    for (p.retry = across; p.retry < length; p.retry++)
+    for (p.retry = 0; p.retry < length; p.retry++)
         TRY(launch_scanner(queue, &chain[p.retry], kernels[p.retry], p, plan->outputs, launch));
     return SB_OK;
 }

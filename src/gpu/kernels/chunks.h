@@ -57,7 +57,7 @@ INLINE void put_chunk(element *to, const chunk c) {
 }
 #endif
 
-#define WHOLE_CHUNK ((UINT32_C(1) << CHUNK) - 1)
+#define WHOLE_CHUNK (~UINT32_C(0) >> (32 - CHUNK))
 
 INLINE uint32_t first_bits(int64_t n) {
     return n <= 0 ? 0 : n >= CHUNK ? WHOLE_CHUNK : (UINT32_C(1) << n) - 1;

@@ -48,7 +48,7 @@ INLINE int growth_of(int n) {
 /* Whether n floats are finite, and all their sums exact as doubles: see arith/presum.h. */
 INLINE bool floats_add_up_exactly(const element *x, int n) {
     uint32_t greatest = 0, least = ~UINT32_C(0);
-    UNROLLED (int k = 0; k < n; k++) {
+    VECTOR_LOOP (int k = 0; k < n; k++) {
         const uint32_t size = 2 * (uint32_t)x[k];
         greatest = size > greatest ? size : greatest;
         least = size - 1 < least ? size - 1 : least;

@@ -1,7 +1,10 @@
 /* Prefix sums of floats on a CPU, with a line in each lane: for columns, and for short rows. There
- * are no outer axes, mask or swapped bytes, and no NaNs are skipped. scan_exact.cl does again each
- * line that is not decided. */
+ * are no outer axes, mask or swapped bytes, and no NaNs are skipped. A line that is not decided is
+ * done again at once, in integers. */
 #include "gpu/kernels/doubles.h"
+
+#include "arith/running.h"
+#include "gpu/kernels/across.h"
 
 enum { SETS = CPU_WIDTH / LANES };
 
@@ -48,9 +51,49 @@ INLINE void step(lines *s, const GLOBAL element *x, GLOBAL element *out, const s
     s->sure = shown.sure;
 }
 
+/* n terms from term i on, of LANES lines that have four terms from there, whose prefixes it may
+ * overwrite. False, with nothing changed, unless two doubles hold every sum exactly; for floats,
+ * one. */
+INLINE bool step_quickly(lines *s, const GLOBAL element *x, GLOBAL element *out,
+                         const scan_params *p, int64_t line, int64_t i, int n) {
+    const gpu_axis at = axis_advance(axis_advance(p->at, p->lane, line), p->inner, i);
+    element terms[4 * LANES];
+    load_across(terms, x, at.x, p->lane.x, p->inner.x, 4);
+    estimate sum = s->finite;
+    vd prefix = i == 0 && !p->job.has_initial ? vd_set(0) : round_pair(sum.hi, sum.lo, false);
+    vu doubts = vd_bits(s->specials) | (SIZE == 4 ? vd_bits(sum.lo) : vu_set(0));
+    UNROLLED (int k = 0; k < 4; k++) {
+        const vd term = k < n ? doubles_of(terms + k * LANES) : vd_set(-0.0), before = prefix;
+        if (SIZE == 4) {
+            const vpair next = two_sum(sum.hi, term);
+            prefix = sum.hi = next.hi, doubts |= vd_bits(next.lo) << 1;
+        } else {
+            sum = estimate_add(sum, term), prefix = round_pair(sum.hi, sum.lo, false);
+        }
+        floats_store(terms + k * LANES, p->exclusive ? before : prefix);
+    }
+    if (UNLIKELY(vu_any(doubts | vd_bits(sum.error)))) return false;
+    store_four_across(out + at.out, p->lane.out, p->inner.out, terms);
+    s->finite = sum;
+    return true;
+}
+
+static NOINLINE void scan_exactly(const GLOBAL element *x, GLOBAL element *out, gpu_axis inner,
+                                  gpu_job job, bool exclusive) {
+    running_sum sum;
+    running_clear(&sum);
+    uint32_t seen = 0;
+    if (job.has_initial) running_take(&sum, &seen, number_of(INPUT_TYPE, job.initial), false);
+    for (int64_t i = 0; i < inner.n; i++) {
+        const number term = number_of(INPUT_TYPE, x[i * inner.x]);
+        if (!exclusive) running_take(&sum, &seen, term, false);
+        out[i * inner.out] = (element)running_result(&sum, seen, format_of(INPUT_TYPE));
+        if (exclusive) running_take(&sum, &seen, term, false);
+    }
+}
+
 KERNEL void run(const GLOBAL element *x, const GLOBAL uint8_t *mask, GLOBAL element *out,
                 GLOBAL gpu_control *control, GLOBAL char *partials, const scan_params p) {
-    const task t = {&p.job, control, 0, 0, 0, 0, p.serial, 0, true};
     const share blocks = my_share(p.blocks);
     for (int64_t first = blocks.from * CPU_WIDTH; first < blocks.to * CPU_WIDTH;
          first += CPU_WIDTH) {
@@ -59,12 +102,26 @@ KERNEL void run(const GLOBAL element *x, const GLOBAL uint8_t *mask, GLOBAL elem
         lines states[SETS];
         for (int set = 0; set < sets; set++)
             states[set] = start(&p);
-        for (int64_t i = 0; i < p.inner.n; i++) {
-            NOT_UNROLLED (int set = 0; set < sets; set++)
-                step(&states[set], x, out, &p, first + set * LANES, i);
+        /* The odd terms come first, so that each step can read and write four. */
+        for (int64_t i = 0, n = (p.inner.n - 1) % 4 + 1; i < p.inner.n; i += n, n = 4) {
+            NOT_UNROLLED (int set = 0; set < sets; set++) {
+                const int64_t line = first + set * LANES;
+                if (p.inner.n >= 4 && line + LANES <= p.lane.n &&
+                    step_quickly(&states[set], x, out, &p, line, i, (int)n))
+                    continue;
+                NOT_UNROLLED (int k = 0; k < n; k++)
+                    step(&states[set], x, out, &p, line, i + k);
+            }
         }
         for (int set = 0; set < sets; set++) {
-            if (vu_any(~states[set].sure)) mark_undecided(&t, (uint64_t)first);
+            if (LIKELY(!vu_any(~states[set].sure))) continue;
+            const int64_t line = first + set * LANES;
+            const uint32_t unsure = ~bits_of_lanes(states[set].sure) & first_bits(p.lane.n - line);
+            NOT_UNROLLED (int k = 0; k < LANES; k++) {
+                const gpu_axis at = axis_advance(p.at, p.lane, line + k);
+                if (unsure >> k & 1)
+                    scan_exactly(x + at.x, out + at.out, p.inner, p.job, p.exclusive);
+            }
         }
     }
 }

@@ -14,8 +14,7 @@ static NOINLINE void clear(state *s) {
 }
 
 static NOINLINE void take(state *s, number x, bool long_integer) {
-    s->seen |= seen_in(x);
-    if (!special_flag(x)) running_add(&s->sum, x, long_integer);
+    running_take(&s->sum, &s->seen, x, long_integer);
 }
 
 INLINE void take_initial(state *s, const gpu_job *job) {

@@ -17,6 +17,7 @@ enum { RAKE_DEPTH = SCAN_FORM == SCAN_ANY ? 1 : 4 };
 
 /* The same values, of which the compiler now knows those that SCAN_FORM fixes. */
 INLINE scan_params in_form(scan_params p) {
+    if (LIKE_CPU) p.results = p.team = p.rake = 1, p.shuffles = 0;
     if (SCAN_FORM == SCAN_ANY) return p;
     p.outer = p.columns = p.swap = p.masked = p.job.skip_nan = p.retry = 0;
     p.inner.x = p.inner.out = p.results = 1;
@@ -89,10 +90,20 @@ INLINE void fetch(LOCAL cell *cells, const GLOBAL element *x, const scan_params 
                   mover m, uint32_t moved) {
     const int64_t step = m.line_step * p->lane.x + m.term_step * p->inner.x;
     const GLOBAL element *from = x + place_in(p, w->at, m.line, w->term + m.term).x;
+    cells += m.cell;
+    if (LIKE_CPU && moved >= CHUNK) {
+        if (step == 1) {
+            VECTOR_LOOP (int k = 0; k < CHUNK; k++)
+                cells[k] = from[k];
+        } else {
+            SCALAR_LOOP (int k = 0; k < CHUNK; k++)
+                cells[k] = from[k * step];
+        }
+        return;
+    }
     element terms[CHUNK];
     UNROLLED (uint32_t k = 0; k < CHUNK; k++, from += step)
         terms[k] = k < moved ? *from : 0;
-    cells += m.cell;
     UNROLLED (int k = 0; k < CHUNK; k++, cells += m.cell_step)
         *cells = terms[k];
 }
@@ -106,6 +117,11 @@ INLINE void deliver(GLOBAL char *out, const LOCAL cell *cells, const scan_params
     const int64_t step = (m.line_step * p->lane.out + m.term_step * p->inner.out) * OUT_SIZE;
     out += place_in(p, w->at, m.line, w->term + m.term).out * OUT_SIZE;
     cells += m.cell;
+    if (LIKE_CPU && moved >= CHUNK && step == OUT_SIZE) {
+        VECTOR_LOOP (int k = 0; k < CHUNK; k++)
+            store_element(out, k, OUT_SIZE, cells[k]);
+        return;
+    }
     UNROLLED (uint32_t k = 0; k < CHUNK; k++, out += step, cells += m.cell_step) {
         const cell prefix = *cells;
         if (k < moved) store_element(out, 0, OUT_SIZE, prefix);

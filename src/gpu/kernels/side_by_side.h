@@ -6,53 +6,9 @@
 #define SB_GPU_KERNELS_SIDE_BY_SIDE_H
 
 #if defined(LANE_WISE) && LANES > 1
+#include "gpu/kernels/across.h"
+
 enum { SETS = CPU_WIDTH / LANES, BATCH_TERMS = BATCH / LANES };
-
-typedef element four __attribute__((ext_vector_type(4)));
-
-INLINE chunk load_fours(const GLOBAL element *low, const GLOBAL element *high) {
-    four a, b;
-    __builtin_memcpy(&a, low, sizeof a), __builtin_memcpy(&b, high, sizeof b);
-    return __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7);
-}
-
-/* Four neighbouring terms from `first[k]` on for each lane k, term by term. */
-INLINE void load_transposed(chunk *to, const GLOBAL element *base, const int64_t *first) {
-    chunk row[4], pair[4];
-    UNROLLED (int k = 0; k < 4; k++)
-        row[k] = load_fours(base + first[k], base + first[k + 4]);
-    UNROLLED (int k = 0; k < 4; k += 2) {
-        pair[k] = __builtin_shufflevector(row[k], row[k + 1], 0, 8, 2, 10, 4, 12, 6, 14);
-        pair[k + 1] = __builtin_shufflevector(row[k], row[k + 1], 1, 9, 3, 11, 5, 13, 7, 15);
-    }
-    UNROLLED (int k = 0; k < 2; k++) {
-        to[k] = __builtin_shufflevector(pair[k], pair[k + 2], 0, 1, 8, 9, 4, 5, 12, 13);
-        to[k + 2] = __builtin_shufflevector(pair[k], pair[k + 2], 2, 3, 10, 11, 6, 7, 14, 15);
-    }
-}
-
-/* n terms of each of LANES results, term by term. */
-INLINE void load_across(element *to, const GLOBAL element *base, int64_t first, int64_t apart,
-                        int64_t stride, int n) {
-    if (apart == 1) {
-        UNROLLED (int k = 0; k < n; k++)
-            load_chunk(to + k * LANES, base, first + k * stride, 1, WHOLE_CHUNK, true, false);
-    } else if (stride == 1 && n >= 4) {
-        int64_t row[LANES];
-        UNROLLED (int k = 0; k < LANES; k++)
-            row[k] = first + k * apart;
-        UNROLLED (int k = 0; k < n; k += 4) {
-            const int from = k + 4 <= n ? k : n - 4;
-            chunk c[4];
-            load_transposed(c, base + from, row);
-            UNROLLED (int j = k - from; j < 4; j++)
-                put_chunk(to + (from + j) * LANES, c[j]);
-        }
-    } else {
-        UNROLLED (int k = 0; k < n; k++)
-            load_chunk(to + k * LANES, base, first + k * stride, apart, WHOLE_CHUNK, false, false);
-    }
-}
 
 /* A batch, or carefully one term. */
 INLINE bool add_across(state *s, const task *t, const reduce_params *p, inputs in, gpu_axis at,

@@ -60,9 +60,13 @@ static NOINLINE uint32_t spill_level(vd level, uint64_t empty, int scaled, LOCAL
 /* An accumulator that an item has to itself is cleared only if it is needed. Nothing is spilled
  * without a flag to show for it. */
 #define CLEARS_ITS_OWN
+static NOINLINE void clear_digits(LOCAL sb_acc *acc) {
+    digits_clear(acc);
+}
+
 INLINE void prepare_to_spill(const state *s, const task *t) {
 #ifdef ALONE
-    if (!(s->flags & NOT_MINUS_ZERO)) digits_clear(t->acc);
+    if (!(s->flags & NOT_MINUS_ZERO)) clear_digits(t->acc);
 #endif
 }
 

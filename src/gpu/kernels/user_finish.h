@@ -75,7 +75,7 @@ KERNEL_OF_ANY_SIZE void run(PARAMETERS(NO_SCALAR, ARRAY_BUFFER, OTHER_BUFFER, OT
     }
 
 #if REDUCTION_COUNT || CHECKING
-    SHARED user_part room[ROOM];
+    SHARED user_part room[GATHER_ROOM];
     user_part own[REDUCTION_COUNT + 1];
     REDUCTIONS(END_FOLD, END_SUM, END_PRODUCT)
     own[REDUCTION_COUNT].first_stray = s.first_stray;

@@ -51,7 +51,7 @@ INLINE uint32_t deliver(LOCAL outcome *o, user_heading h, GLOBAL char *out,
 
 KERNEL void run(const GLOBAL user_part *parts, GLOBAL uint32_t *spills, GLOBAL char *out,
                 GLOBAL gpu_control *control, const gather_params p) {
-    SHARED user_part room[ROOM];
+    SHARED user_part room[GATHER_ROOM];
     SHARED outcome outcomes[2];
     const GLOBAL user_part *row = parts + (size_t)(p.first + group_index()) * (p.groups + 1);
     const user_heading h = row->heading;

@@ -101,14 +101,14 @@ INLINE user_part part_merge(user_part a, user_part b, user_heading h, GLOBAL uin
     return a;
 }
 
-enum { ROOM = 128 };
+enum { GATHER_ROOM = 128 };
 
 /* Gives item 0 the part of the group's first `left` items, however many they are. */
 INLINE user_part merge_group(user_part mine, uint32_t left, user_heading h, GLOBAL uint32_t *spills,
                              LOCAL user_part *room) {
     const uint32_t me = item_index();
     do {
-        const uint32_t stay = left > 2 * ROOM ? left - ROOM : (left + 1) / 2;
+        const uint32_t stay = left > 2 * GATHER_ROOM ? left - GATHER_ROOM : (left + 1) / 2;
         if (me >= stay && me < left) room[me - stay] = mine;
         group_barrier();
         if (me + stay < left) mine = part_merge(mine, room[me], h, spills);

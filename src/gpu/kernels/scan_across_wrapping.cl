@@ -1,0 +1,35 @@
+/* Prefix sums of integers, for the lines that scan_across.cl would take. */
+#include "gpu/kernels/scanner.h"
+
+INLINE void step(cell *sum, element x, GLOBAL char *out, int64_t place, bool exclusive) {
+    const cell before = *sum;
+    *sum += (cell)widened(x);
+    store_element(out, place, OUT_SIZE, exclusive ? before : *sum);
+}
+
+KERNEL void run(const GLOBAL element *x, const GLOBAL uint8_t *mask, GLOBAL char *out,
+                GLOBAL gpu_control *control, GLOBAL char *partials, const scan_params p) {
+    const share blocks = my_share(p.blocks);
+    const cell initial = p.job.has_initial ? (cell)p.job.initial : 0;
+    for (int64_t first = blocks.from * CPU_WIDTH; first < blocks.to * CPU_WIDTH;
+         first += CPU_WIDTH) {
+        const int64_t lines = p.lane.n - first < CPU_WIDTH ? p.lane.n - first : CPU_WIDTH;
+        gpu_axis at = axis_advance(p.at, p.lane, first);
+        if (p.columns) {
+            cell sums[CPU_WIDTH];
+            for (int k = 0; k < CPU_WIDTH; k++)
+                sums[k] = initial;
+            for (int64_t i = 0; i < p.inner.n; i++, at = axis_advance(at, p.inner, 1)) {
+                for (int64_t k = 0; k < lines; k++)
+                    step(&sums[k], x[at.x + k * p.lane.x], out, at.out + k * p.lane.out,
+                         p.exclusive);
+            }
+            continue;
+        }
+        for (int64_t k = 0; k < lines; k++, at = axis_advance(at, p.lane, 1)) {
+            cell sum = initial;
+            for (int64_t i = 0; i < p.inner.n; i++)
+                step(&sum, x[at.x + i * p.inner.x], out, at.out + i * p.inner.out, p.exclusive);
+        }
+    }
+}
