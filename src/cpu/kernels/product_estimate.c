@@ -145,9 +145,14 @@ INLINE size_t band_quickly(sb_panel *panel, const sb_tile *t, size_t first, size
         }
         if (i < to) q = quick_mul(q, factor_of(run_load(x, f32, 0, LANES, 1), skip_nan));
         if (UNLIKELY(vu_any(~quick_in_range(q)))) {
-            /* Nothing can change a NaN. */
-            const vu nan = MASK((vu_load(panel->scaled.specials + first) & FACTOR_NAN) != 0);
-            if (vu_any(~(quick_in_range(q) | nan))) break;
+            /* Nothing can change a NaN, and finite factors change only the sign of a zero. */
+            const vu specials = vu_load(panel->scaled.specials + first);
+            const vu moot = MASK((specials & FACTOR_NAN) != 0) |
+                            (MASK((specials & FACTOR_ZERO) != 0) & vd_is_finite(q.value.hi));
+            if (vu_any(~(quick_in_range(q) | moot))) break;
+            const vd sign = vd_from_bits((vd_bits(q.value.hi) & F64_SIGN) | F64_ONE);
+            q.value =
+                (vpair){vd_select(moot, sign, q.value.hi), vd_select(moot, vd_set(0), q.value.lo)};
         }
         state_store(panel, first, quick_stop(state_load(panel, first), q));
     }
