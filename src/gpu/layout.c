@@ -62,7 +62,7 @@ void sb_gpu_lay_out(const sb_device *device, const sb_gpu_reducer *reducer, sb_l
         p->results = (uint32_t)min_size(most, p->outputs);
         p->team = p->splits = p->bands = 1;
     } else if (like_cpu) {
-        lay_out_cpu(reducer, fill, element_size, p);
+        lay_out_cpu(reducer, device->info.units > 1 ? fill : 1, element_size, p);
     } else {
         lay_out_gpu(reducer, kernel.largest_group, fill, element_size, p);
     }

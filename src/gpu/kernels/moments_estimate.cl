@@ -13,8 +13,7 @@ INLINE state start(const gpu_job *job) {
     return moments_empty();
 }
 
-/* A norm takes the sum too, at no cost to a GPU, so that one kernel serves all three. */
-INLINE bool add(state *s, const task *t, const terms *in) {
+INLINE bool add_band(state *s, const task *t, const terms *in, bool with_sum) {
     uint32_t kept = in->careful ? kept_numbers(in, t->job) : 0;
     vd low = VD_INFINITY, high = -VD_INFINITY, count = vd_set(0);
     UNROLLED (int k = 0; k < in->n; k += LANES) {
@@ -28,12 +27,36 @@ INLINE bool add(state *s, const task *t, const terms *in) {
     UNROLLED (int k = 0; k < in->n; k += LANES) {
         vu present = in->careful ? lanes_kept(kept, k) : vu_set(UINT64_MAX);
         b = band_add(b, vd_select(present, band_deviation(f, doubles_of(in->x + k)), vd_set(0)),
-                     vd_set(1), true);
+                     vd_set(1), with_sum);
         count += vd_select(present, vd_set(1), vd_set(0));
     }
     if (FLOATS && !in->careful && t->job->skip_nan && vu_any(vd_is_nan(b.squares.hi))) return false;
-    *s = band_close(m, band_stop(b, f), f, count, room, room + 2, true);
+    *s = band_close(m, band_stop(b, f), f, count, room, room + 2, with_sum);
     return true;
+}
+
+/* For a norm from floats to a float. Squares are exact, and each addition loses at most 2^-53 of
+ * their total. That is 0 or needs no scale, as the terms do, so it can stand for their range. */
+INLINE bool add_plain_squares(state *s, const task *t, const terms *in) {
+    vd total = vd_set(0);
+    UNROLLED (int k = 0; k < in->n; k += LANES)
+        total = vd_fma(doubles_of(in->x + k), doubles_of(in->x + k), total);
+    if (t->job->skip_nan && vu_any(vd_is_nan(total))) return false;
+    const int each = in->n / LANES;
+    const estimate none = {vd_set(0), vd_set(0), vd_set(0)};
+    const estimate squares = {total, vd_set(0), total * (each * 0x1p-53)};
+    *s =
+        moments_add(moments_widen(*s, vd_set(0), total, false), none, squares, vd_set(each), false);
+    return true;
+}
+
+/* On a GPU a norm of doubles takes the sum too, at no cost, so that one loop serves all three. */
+INLINE bool add(state *s, const task *t, const terms *in) {
+    if (!in->careful && t->job->op == SB_NORM) {
+        if (INPUT == SB_F32 && t->job->result == SB_F32) return add_plain_squares(s, t, in);
+        if (LIKE_CPU) return add_band(s, t, in, false);
+    }
+    return add_band(s, t, in, true);
 }
 
 INLINE state merge(state a, state b, const task *t) {
