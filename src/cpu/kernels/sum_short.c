@@ -83,17 +83,22 @@ static NOINLINE size_t groups(const sb_job *job, const sb_tile *tile, size_t cou
     return tile->y ? GROUPS(true, false) : GROUPS(false, false);
 }
 
+INLINE double value_at(const void *x, bool f32, ptrdiff_t i) {
+    return f32 ? ((const float *)x)[i] : ((const double *)x)[i];
+}
+
 /* Whether sum_estimate would be no better at result j, or would cost more than it could save. Only
  * it takes terms that are not finite. */
 static NOINLINE bool needs_three_doubles(const sb_job *job, const sb_tile *t, size_t j) {
-    if (t->length > SHORT_RUN || job->masked || job->input != SB_F64) return false;
-    if (!t->y && t->count > 1) return starts_tiny(job, t, j);
-    const double *x = (const double *)t->x + (ptrdiff_t)j * t->stride;
-    const double *y = t->y ? (const double *)t->y + (ptrdiff_t)j * t->stride : x;
-    bool finite = true;
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)t->length; i++)
-        finite &= (bool)__builtin_isfinite(x[i * t->step] * (t->y ? y[i * t->step] : 1));
-    return finite;
+    const bool f32 = job->input == SB_F32;
+    if (t->length > SHORT_RUN || job->masked) return false;
+    if (t->count > 1 && (f32 || !t->y)) return starts_tiny(job, t, j);
+    for (size_t i = 0; i < t->length; i++) {
+        const ptrdiff_t at = (ptrdiff_t)j * t->stride + (ptrdiff_t)i * t->step;
+        const double term = value_at(t->x, f32, at) * (t->y ? value_at(t->y, f32, at) : 1);
+        if (!__builtin_isfinite(term)) return false;
+    }
+    return true;
 }
 
 static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
