@@ -10,11 +10,10 @@
 
 enum { SETS = CPU_WIDTH / LANES, BATCH_TERMS = BATCH / LANES };
 
-/* A batch, or carefully one term. */
+/* n terms of each lane: a batch, four, or carefully one. */
 INLINE bool add_across(state *s, const task *t, const reduce_params *p, inputs in, gpu_axis at,
-                       bool careful) {
+                       int n, bool careful) {
     element x[BATCH], y[BATCH];
-    const int n = careful ? 1 : BATCH_TERMS;
     load_across(x, in.x, at.x, p->lane.x, p->inner.x, n);
     if (DOT) load_across(y, in.y, at.y, p->lane.y, p->inner.y, n);
     const terms some = {x, y, n * LANES, careful, WHOLE_CHUNK, 0, 0, 0};
@@ -48,27 +47,31 @@ INLINE uint64_t take_side_by_side(const task *t, const reduce_params *p, inputs 
                                   GLOBAL char *partials) {
     if (p->splits > 1) return 0;
     const gpu_axis first = axis_advance(p->at, p->lane, (int64_t)b->first);
-    const int sets = (int)b->count / LANES;
+    /* The last set may overlap the one before. */
+    const int last = (int)b->count - LANES, sets = last < 0 ? 0 : (last + 2 * LANES - 1) / LANES;
     state states[SETS];
     uint32_t failed = 0;
     uint64_t done = 0;
     for (int64_t i = 0, n; i < p->inner.n; i += n) {
-        n = FORM == FORM_SHORT || i + BATCH_TERMS <= p->inner.n ? BATCH_TERMS : 1;
+        const int64_t left = FORM == FORM_SHORT ? BATCH_TERMS : p->inner.n - i;
+        n = left >= BATCH_TERMS ? BATCH_TERMS : left >= 4 ? 4 : 1;
         NOT_UNROLLED (int set = 0; set < sets; set++) {
-            const gpu_axis at = axis_advance(first, p->lane, set * LANES);
+            const int slot = set * LANES < last ? set * LANES : last;
+            const gpu_axis at = axis_advance(first, p->lane, slot);
             const gpu_axis from = axis_advance(at, p->inner, i);
             state s = i == 0 ? start(t->job) : states[set];
-            failed |= (uint32_t) !(n == BATCH_TERMS ? add_across(&s, t, p, in, from, false)
-                                                    : add_across(&s, t, p, in, from, true))
-                      << set;
+            const bool added = n == BATCH_TERMS ? add_across(&s, t, p, in, from, BATCH_TERMS, false)
+                               : BATCH_TERMS > 4 && n == 4
+                                   ? add_across(&s, t, p, in, from, 4, false)
+                                   : add_across(&s, t, p, in, from, 1, true);
+            failed |= (uint32_t)!added << set;
             if (i + n < p->inner.n) {
                 states[set] = s;
             } else if (!(failed >> set & 1)) {
                 const vd count = vd_set((double)p->job.length);
                 const uint32_t stored = store_across(s, t, p, at.out, count, vu_set(UINT64_MAX));
-                if (UNLIKELY(stored != WHOLE_CHUNK))
-                    leave_lanes(*t, p, b->first + set * LANES, stored);
-                done |= (uint64_t)WHOLE_CHUNK << set * LANES;
+                if (UNLIKELY(stored != WHOLE_CHUNK)) leave_lanes(*t, p, b->first + slot, stored);
+                done |= (uint64_t)WHOLE_CHUNK << slot;
             }
         }
     }
