@@ -1,5 +1,7 @@
 #include "cpu/carry.h"
 
+#include "cpu/isa.h"
+
 #include <math.h>
 
 static void add_double(running_sum *rest, double x) {
@@ -43,11 +45,13 @@ void sb_carry_merge(sb_carry *c, const sb_carry *other) {
     sb_carry_fold(c);
 }
 
-void sb_carry_add_digits(sb_carry *c, sb_acc *acc) {
-    sb_carry_unfold(c);
-    digits_carry(acc);
+void sb_carry_add_to_rest(sb_carry *c, const void *x, size_t n, bool f32, bool skip_nan) {
+    sb_acc acc;
+    digits_clear(&acc);
+    cpu_kernels()->exact_add[f32 ? SB_F32 : SB_F64](&acc, x, NULL, n, skip_nan);
+    digits_carry(&acc);
     for (int k = DIGIT_OF_ONE - (1074 + 31) / 32; k < SB_ACC_DIGITS; k++) {
-        if (acc->digit[k]) running_deposit(&c->rest, acc->digit[k], 32 * (k - DIGIT_OF_ONE));
+        if (acc.digit[k]) running_deposit(&c->rest, acc.digit[k], 32 * (k - DIGIT_OF_ONE));
     }
-    c->seen |= acc->specials;
+    c->seen |= acc.specials;
 }

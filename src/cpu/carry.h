@@ -42,7 +42,7 @@ double sb_carry_fold(sb_carry *c);
 
 void sb_carry_merge(sb_carry *c, const sb_carry *other);
 
-/* Adds the value of an accumulator that holds no products, but not the sign of its zero. */
-void sb_carry_add_digits(sb_carry *c, sb_acc *acc);
+/* Adds floats or doubles to a rest that is in use. The slack is for the caller to keep. */
+void sb_carry_add_to_rest(sb_carry *c, const void *x, size_t n, bool f32, bool skip_nan);
 
 #endif

@@ -58,10 +58,8 @@ INLINE void store_minus_zeros(const sb_strip *s, size_t line, minus_zeros z) {
 }
 
 static NOINLINE void add_up(sb_carry *c, const void *x, size_t n, sb_scan_mode mode) {
-    sb_acc acc;
-    digits_clear(&acc);
-    cpu_kernels()->exact_add[mode.from_f32 ? SB_F32 : SB_F64](&acc, x, NULL, n, mode.skip_nan);
-    sb_carry_add_digits(c, &acc);
+    sb_carry_unfold(c);
+    sb_carry_add_to_rest(c, x, n, mode.from_f32, mode.skip_nan);
 }
 
 INLINE void scan_dense(const sb_strip *s, sb_carry *c, const void *x, void *out, size_t n) {

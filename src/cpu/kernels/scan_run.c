@@ -26,6 +26,7 @@ enum {
     SCAN_BLOCK = 512,
     SHORT_BLOCK = 16, /* terms that go sooner one by one than through a check */
     FINER_GRIDS = 2,
+    WORTH_DIGITS = 256, /* residues that repay an accumulator of their own */
     LONGEST_PAUSE = 15,
     LEAST_K = -981 /* where g is the least double */
 };
@@ -194,7 +195,10 @@ static NOINLINE void carry_on_with_residues(sb_carry *c, block *b, grid g, outco
     for (; size > 0 && count < 2 + 2 * FINER_GRIDS; count += 2)
         size = keep_residues(b, grid_for(size), sums + count);
     ISA(sb_running_add_each)(&c->rest, sums, count);
-    if (size > 0) ISA(sb_running_add_each)(&c->rest, b->term, b->terms);
+    if (size > 0) {
+        b->terms < WORTH_DIGITS ? ISA(sb_running_add_each)(&c->rest, b->term, b->terms)
+                                : sb_carry_add_to_rest(c, b->term, b->terms, false, false);
+    }
     carry_on(c, o);
 }
 
