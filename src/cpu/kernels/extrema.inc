@@ -45,6 +45,7 @@ static KEY LEAST_KEY(ordering k, const T *x, const T *y, size_t n);
 #define ACC KEY
 #define IDENTITY GREATEST
 #define IN_LANES 1
+#define IDEMPOTENT 1
 #define COMBINE(a, b) ((a) < (b) ? (a) : (b))
 #define PARAMS ordering
 #define PARAMS_OF(job) ordering_for(job)
@@ -176,9 +177,9 @@ static void NAMED(arg_run)(sb_panel *panel, size_t j, ordering k, const T *x, co
 }
 
 INLINE void NAMED(arg_take)(KEY *key, KEY *at, KEY candidate, size_t i) {
-    KEY better = (KEY) - (candidate < *key);
-    *at = (KEY)(((KEY)i & better) | (*at & ~better));
-    *key = (KEY)((candidate & better) | (*key & ~better));
+    const KEY least = *key, before = *at;
+    *at = (KEY)(candidate < least ? (KEY)i : before);
+    *key = (KEY)(candidate < least ? candidate : least);
 }
 
 /* The first `count` short rows, a lane each. */

@@ -15,6 +15,7 @@
  *   SETTLED(a)       true once no more terms can change a result
  *   STATE_AT         where in the panel its results start, if it shares one
  *   IN_LANES         1 if short rows are quicker with a lane each
+ *   IDEMPOTENT       1 if a term may be taken twice
  *   RUN              a faster function with the signature of FOLD_run
  *
  * It undefines all but T. */
@@ -28,6 +29,9 @@
 #endif
 #ifndef IN_LANES
 #define IN_LANES 0
+#endif
+#ifndef IDEMPOTENT
+#define IDEMPOTENT 0
 #endif
 #ifndef PAIRS
 #define PAIRS 0
@@ -140,6 +144,34 @@ INLINE void PASTE(FOLD, in_lanes)(ACC *restrict acc, PARAMS k, sb_tile tile, siz
     }
 }
 
+/* Short rows of narrow elements, each as a few words, the last of which may overlap. */
+static NOINLINE void PASTE(FOLD, in_words)(ACC *restrict acc, PARAMS k, sb_tile tile) {
+    enum { PER_WORD = sizeof(uint64_t) / sizeof(T), ROWS = WORD_ROWS, ALL = ROWS * PER_WORD };
+    (void)k;
+    for (size_t j = 0; j < tile.count; j += ROWS) {
+        const size_t top = min_size(j, tile.count - ROWS);
+        const T *rows = (const T *)tile.x + (ptrdiff_t)top * tile.stride;
+        prefetch_rows(rows, ROWS, tile.stride * (ptrdiff_t)sizeof(T));
+        T x[ALL];
+        ACC a[ALL];
+        VECTOR_LOOP (size_t w = 0; w < ALL; w++)
+            a[w] = IDENTITY;
+        for (size_t i = 0; i < tile.length; i += PER_WORD) {
+            const T *first = rows + min_size(i, tile.length - PER_WORD);
+            _Pragma("GCC unroll 8") for (ptrdiff_t r = 0; r < ROWS; r++)
+                memcpy(x + r * PER_WORD, first + r * tile.stride, sizeof(uint64_t));
+            VECTOR_LOOP (size_t w = 0; w < ALL; w++) {
+                ACC term = (ACC)TERM(k, x[w], 0);
+                a[w] = (ACC)COMBINE(a[w], term);
+            }
+        }
+        for (size_t r = 0; r < ROWS; r++) {
+            UNROLLED (size_t c = 0; c < PER_WORD; c++)
+                acc[top + r] = (ACC)COMBINE(acc[top + r], a[r * PER_WORD + c]);
+        }
+    }
+}
+
 static void PASTE(FOLD, start)(sb_panel *panel, const sb_job *job, size_t count) {
     (void)job;
     for (size_t j = 0; j < count; j += 4) {
@@ -161,6 +193,8 @@ static void PASTE(FOLD, add)(sb_panel *panel, const sb_job *job, const sb_tile *
         }
     } else if (tile->stride == 1 && tile->count >= FOLD_MANY_COLUMNS) {
         PASTE(FOLD, across)(acc, k, tile->x, tile->y, tile->count, tile->length, tile->step);
+    } else if (IDEMPOTENT && rows_suit_words(tile, sizeof(T))) {
+        PASTE(FOLD, in_words)(acc, k, *tile);
     } else {
         sb_tile rest = *tile;
         size_t done = IN_LANES ? rows_in_lanes(tile, sizeof(T)) : 0;
@@ -209,6 +243,7 @@ static const sb_reducer FOLD = {
 #undef TERM
 #undef PAIRS
 #undef IN_LANES
+#undef IDEMPOTENT
 #undef INITIAL
 #undef RESULT
 #undef PART

@@ -10,6 +10,8 @@
 #define TERM(k, x, y) ((x) ^ (k))
 #define INITIAL(k, job) ((job)->initial ^ (k))
 #define RESULT(k, a) ((a) ^ (k))
+#define IN_LANES 1
+#define IDEMPOTENT 1
 #include "cpu/kernels/fold.inc"
 
 #define FOLD PASTE(xor, BITS)
@@ -21,6 +23,7 @@
 #define TERM(k, x, y) (x)
 #define INITIAL(k, job) ((job)->initial)
 #define RESULT(k, a) (a)
+#define IN_LANES 1
 #include "cpu/kernels/fold.inc"
 
 #define FOLD PASTE(test, BITS)
@@ -29,10 +32,11 @@
 #define COMBINE(a, b) ((a) | (b))
 #define PARAMS witness
 #define PARAMS_OF(job) witness_for(job)
-#define TERM(k, x, y) (-(T)((T)(((x) & (T)(k).mask) - (T)(k).low) <= (T)(k).span))
+#define TERM(k, x, y) ((T)(((x) & (T)(k).mask) - (T)(k).low) <= (T)(k).span ? (T)UINT64_MAX : 0)
 #define INITIAL(k, job) (((job)->initial != 0) != (k).negate)
 #define RESULT(k, a) (((a) != 0) != (k).negate)
 #define IN_LANES 1
+#define IDEMPOTENT 1
 #define SETTLED(a) ((a) != 0)
 #include "cpu/kernels/fold.inc"
 

@@ -1,10 +1,10 @@
-/* Reading rows of 32- or 64-bit elements a lane each. */
+/* Reading short rows: a lane each, if their elements have 32 or 64 bits. */
 #ifndef SB_CPU_KERNELS_ROWS_H
 #define SB_CPU_KERNELS_ROWS_H
 
 #include "cpu/kernels/kernels.h"
 
-enum { BATCH_BYTES = 16 };
+enum { BATCH_BYTES = 16, WORD_ROWS = 64 };
 
 /* The first BATCH_BYTES of a vector's worth of rows, as that many columns. */
 INLINE void rows_load_batch(vu terms[4], const void *first, ptrdiff_t stride, size_t size) {
@@ -26,6 +26,12 @@ INLINE void rows_load_batch(vu terms[4], const void *first, ptrdiff_t stride, si
 INLINE size_t rows_in_lanes(const sb_tile *tile, size_t size) {
     if (LANES == 1 || size < 4 || tile->step != 1 || tile->length * size < BATCH_BYTES) return 0;
     return tile->count - tile->count % (VECTOR_BYTES / size);
+}
+
+/* Whether narrower rows can be read as words of 64 bits, WORD_ROWS of them at a time. */
+INLINE bool rows_suit_words(const sb_tile *tile, size_t size) {
+    return size < 4 && tile->step == 1 && tile->count >= WORD_ROWS &&
+           tile->length * size >= sizeof(uint64_t);
 }
 
 #endif
