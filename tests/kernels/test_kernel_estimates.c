@@ -16,22 +16,25 @@ typedef struct {
     sb_op op;
     sb_type input, result;
     const char *update;
+    bool always; /* it is under no `if`, so whole vectors need no mask */
 } form;
 
 /* Between them they have lanes of both widths, and each kind of estimate. */
-static const form forms[] = {{SB_SUM, SB_F64, SB_F64, "v += x[i]"},
-                             {SB_SUM, SB_F32, SB_F32, "v += x[i]"},
-                             {SB_SUM, SB_F64, SB_F32, "v += x[i]"},
-                             {SB_DOT, SB_F64, SB_F64, "v = fma(x[i], y[i], v)"},
-                             {SB_DOT, SB_F32, SB_F32, "v = fma(x[i], y[i], v)"},
-                             {SB_PROD, SB_F64, SB_F64, "v *= x[i]"},
-                             {SB_PROD, SB_F32, SB_F32, "v *= x[i]"}};
+static const form forms[] = {{SB_SUM, SB_F64, SB_F64, "v += x[i]", false},
+                             {SB_SUM, SB_F64, SB_F64, "v += x[i]", true},
+                             {SB_SUM, SB_F32, SB_F32, "v += x[i]", false},
+                             {SB_SUM, SB_F64, SB_F32, "v += x[i]", false},
+                             {SB_DOT, SB_F64, SB_F64, "v = fma(x[i], y[i], v)", false},
+                             {SB_DOT, SB_F32, SB_F32, "v = fma(x[i], y[i], v)", false},
+                             {SB_DOT, SB_F32, SB_F64, "v = fma(x[i], y[i], v)", true},
+                             {SB_PROD, SB_F64, SB_F64, "v *= x[i]", false},
+                             {SB_PROD, SB_F32, SB_F32, "v *= x[i]", false}};
 
 static sb_kernel *kernel_for(const form *f) {
     char parameters[100], body[100];
     snprintf(parameters, sizeof parameters, "const %s x[], const %s y[], %s %s v", c_type[f->input],
              c_type[f->input], f->op == SB_PROD ? "prod" : "sum", c_type[f->result]);
-    snprintf(body, sizeof body, "if (y[i] != 7) %s;", f->update);
+    snprintf(body, sizeof body, "%s%s;", f->always ? "" : "if (y[i] != 7) ", f->update);
     return kernel_of(parameters, body, NULL);
 }
 
@@ -72,12 +75,12 @@ static void fill(const form *f, size_t n, size_t round) {
     if (f->op != SB_PROD && round % 2) fill_to_lose(f, n);
 }
 
-/* Leaves the terms that the kernel takes, and gives their number. */
-static size_t keep_terms(const form *f, size_t n) {
+/* Leaves the terms that the kernel takes from `first` on, and gives their number. */
+static size_t keep_terms(const form *f, size_t first, size_t n) {
     size_t kept = 0;
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = first; i < n; i++) {
         if (f->input == SB_F32) x[i] = xf[i], y[i] = yf[i];
-        x[kept] = x[i], y[kept] = y[i], kept += y[i] != 7;
+        x[kept] = x[i], y[kept] = y[i], kept += f->always || y[i] != 7;
     }
     return kept;
 }
@@ -102,7 +105,7 @@ static void check_bound(const form *f, const user_module *module, size_t n) {
     const uint64_t words[] = {(uintptr_t)in(f, x, xf), (uintptr_t)in(f, y, yf)};
     module->estimate(words, &(user_thread){.estimates = &e}, 0, (int64_t)n);
     if (!isfinite(e.hi + e.lo + e.error)) return;
-    n = keep_terms(f, n);
+    n = keep_terms(f, 0, n);
     if (f->op == SB_PROD) {
         check_product_bound(e, n);
         return;
@@ -118,7 +121,7 @@ static void check_launch(const form *f, sb_kernel *kernel, size_t n) {
     store_bits(&initial, f->result,
                rounded_bits(initials[random_below(COUNT(initials))], f->result));
     v = initial;
-    const size_t first = random_below(4) ? 0 : random_below(n), size = sb_type_size(f->input);
+    const size_t first = random_below(4) ? 0 : random_below(n);
     const sb_arg args[] = {sb_arg_host(in(f, x, xf), f->input, n),
                            sb_arg_host(in(f, y, yf), f->input, n),
                            (updates ? sb_arg_update : sb_arg_result)(&v, f->result)};
@@ -131,10 +134,8 @@ static void check_launch(const form *f, sb_kernel *kernel, size_t n) {
     set_mode(MODE_USUAL);
     assert_ok(status);
     assert_int_equal(left, controls);
-    for (size_t i = 0; i < first; i++)
-        data_put((char *)in(f, y, yf) + i * size, f->input, 0, 7);
     const question q = {f->op, SB_F64, f->result, {.initial = updates ? &initial : NULL}};
-    assert_int_equal(load_bits(&v, f->result), oracle_array(q, x, y, keep_terms(f, n)));
+    assert_int_equal(load_bits(&v, f->result), oracle_array(q, x, y, keep_terms(f, first, n)));
 }
 
 TEST(an_estimate_is_within_its_bound_and_decides_rightly) {
