@@ -22,7 +22,7 @@ typedef KEY __attribute__((may_alias)) T;
 
 /* Its own inverse. */
 INLINE KEY NAMED(in_order)(KEY x) {
-    return x ^ (x < 0 ? GREATEST : 0);
+    return x ^ (KEY)((UNSIGNED_OF(BITS))(x >> (BITS - 1)) >> 1);
 }
 
 INLINE KEY KEY_OF(ordering k, KEY x) {
