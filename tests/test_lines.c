@@ -1,4 +1,4 @@
-/* Variances, norms and products of tables whose lines differ, so that the lanes of one vector need
+/* Reductions of tables whose lines differ, so that the lanes of one vector need
  * different frames and different paths. The tables end at a page that cannot be read. */
 #include "steering.h"
 
@@ -91,13 +91,37 @@ TEST(masked_columns_of_bytes) {
     check_views((question){SB_VAR, SB_U8, SB_F64, {.mask = &mask}}, &x, &x, SB_AXIS(0), &out);
 }
 
+/* Rows with gaps between them, in either order. All elements but a few are alike, so that any place
+ * may decide a row. */
+TEST(short_rows_of_integers) {
+    static const sb_op ops[] = {SB_MIN, SB_MAX, SB_ARGMIN, SB_AND, SB_OR, SB_XOR, SB_ALL, SB_ANY};
+    for (size_t round = 0; round < scaled(400); round++) {
+        const sb_type type = (sb_type)random_below(SB_F32);
+        if (!type_is_tested(type)) continue;
+        const size_t size = sb_type_size(type), rows = 60 + random_below(round % 8 ? 80 : 3000),
+                     n = 2 + random_below(32), stride = n + random_below(3),
+                     span = (rows - 1) * stride + n;
+        fenced table = fenced_new(span * size, random_below(2));
+        memset(table.data, random_below(2) ? 0 : (int)random_below(256), span * size);
+        for (size_t k = 0; k < rows; k++) {
+            data_fill(table.data + random_below(span) * size, type, 1,
+                      random_below(2) ? DATA_zeros : DATA_ordinary);
+        }
+        sb_view x = sb_view_matrix(table.data, type, rows, n, (ptrdiff_t)stride);
+        if (random_below(2)) x.data = table.data + (span - n) * size, x.strides[0] *= -1;
+        uint64_t initial, *results = malloc(rows * 8);
+        const question q = random_question(ops[random_below(COUNT(ops))], type, n, &initial);
+        sb_view out = sb_view_vector(results, q.result, rows);
+        check_views(q, &x, &x, SB_AXIS(1), &out);
+        free(results), fenced_free(table);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SEEDED(many_short_lines),
-        SEEDED(lines_of_several_blocks),
-        SEEDED(wide_tables_of_floats),
-        SEEDED(masked_columns_of_bytes),
-        SEEDED(long_runs_of_extreme_integers),
+        SEEDED(many_short_lines),        SEEDED(short_rows_of_integers),
+        SEEDED(lines_of_several_blocks), SEEDED(wide_tables_of_floats),
+        SEEDED(masked_columns_of_bytes), SEEDED(long_runs_of_extreme_integers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

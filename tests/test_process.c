@@ -178,6 +178,25 @@ TEST(the_expected_instruction_set_runs_here) {
     assert_ok(sb_set_isa(expected ? expected : "scalar"));
 }
 
+static void reduce_every_kind_of_column(void) {
+    enum { ROWS = 256, COLUMNS = 8 };
+    static const sb_op ops[] = {SB_SUM, SB_MEAN, SB_PROD, SB_STD};
+    static double table[ROWS][2 * COLUMNS], results[2 * COLUMNS], column[ROWS];
+    sb_view x = sb_view_matrix(table, SB_F64, ROWS, COLUMNS, COUNT(results)),
+            out = sb_view_vector(results, SB_F64, COLUMNS);
+    x.strides[1] = out.strides[0] = 2;
+    for (int kind = 0; kind < DATA_KIND_COUNT; kind++) {
+        data_fill(column, SB_F64, ROWS, (data_kind)kind);
+        for (size_t i = 0; i < ROWS * COUNT(results); i++)
+            table[i / COUNT(results)][i % COUNT(results)] = column[i / COUNT(results)];
+        EACH_ISA {
+            sb_reduce_dot(NULL, &x, &x, SB_AXIS(0), &out, NULL);
+            for (size_t k = 0; k < COUNT(ops); k++)
+                sb_reduce(NULL, ops[k], &x, SB_AXIS(0), &out, NULL);
+        }
+    }
+}
+
 /* Strided columns that threads share, to strided results, and one of them alone, which is copied
  * first. Each is a tie that no estimate decides. */
 static void *longest_chain_of_retries(void *top) {
@@ -189,6 +208,7 @@ static void *longest_chain_of_retries(void *top) {
             out = sb_view_vector(norms, SB_F32, COLUMNS);
     x.strides[1] = out.strides[0] = 2;
     *(char **)top = __builtin_frame_address(0);
+    reduce_every_kind_of_column();
     EACH_ISA sb_reduce(NULL, SB_NORM, &x, SB_AXIS(0), &out, NULL);
     x.ndim = 1, out.ndim = 0;
     EACH_ISA sb_reduce(NULL, SB_NORM, &x, SB_AXIS(0), &out, NULL);
