@@ -6,14 +6,15 @@ INLINE size_t pack_pieces(char *restrict to, const char *from, size_t n, ptrdiff
                           size_t size) {
     typedef uint64_t pair __attribute__((vector_size(16)));
     const ptrdiff_t apart = step * (ptrdiff_t)size, each = 16 / (ptrdiff_t)size;
-    const size_t whole = size < 4 || step == 1 ? 0 : n - n % (size_t)each;
+    const size_t whole = step == 1 ? 0 : n - n % (size_t)each;
     _Pragma("GCC unroll 2") for (size_t i = 0; i < whole; i += (size_t)each) {
         const char *p = from + (ptrdiff_t)i * apart;
         pair piece;
         UNROLLED (ptrdiff_t k = 0; k < 2; k++) {
-            piece[k] = size == 8 ? element_bits(SB_U64, p + k * apart)
-                                 : element_bits(SB_U32, p + 2 * k * apart) |
-                                       element_bits(SB_U32, p + (2 * k + 1) * apart) << 32;
+            uint64_t word = 0;
+            UNROLLED (size_t at = 0; at < 8; at += size, p += apart)
+                word |= element_bits(unsigned_of_size(size), p) << 8 * at;
+            piece[k] = word;
         }
         memcpy(to + i * size, &piece, sizeof piece);
     }
