@@ -21,7 +21,7 @@ static NOINLINE void copy_words(uint64_t *to, const sb_keyed_matrix *m, const ke
     t->columns == 1
         ? sb_pack(packed, 0, from, 1, 0, t->rows, m->row, how)
         : sb_pack(packed, t->columns, from, t->rows, m->row, t->columns, m->column, how);
-    if (!words) cpu_kernels()->keyed->widen(to, narrow, 1, t->rows * t->columns, m->type);
+    if (!words) cpu_kernels()->keyed->widen(to, narrow, t->rows * t->columns, m->type);
 }
 
 /* The elements of a tile as words of 8 bytes: where they lie, or in `to`. */
@@ -30,11 +30,10 @@ INLINE const void *words_of(const sb_keyed_matrix *m, keyed_tile t, uint64_t *to
         (t.columns == 1 || m->column == 1) && (t.rows == 1 || m->row == (ptrdiff_t)t.columns);
     const bool words = type_size(m->type) == 8;
     if (words && dense && !m->swap) return first_of(m, t);
-    if (words || m->swap || !(dense || t.columns == 1)) {
+    if (words || m->swap || !dense) {
         copy_words(to, m, &t);
     } else {
-        cpu_kernels()->keyed->widen(to, first_of(m, t), dense ? 1 : m->row, t.rows * t.columns,
-                                    m->type);
+        cpu_kernels()->keyed->widen(to, first_of(m, t), t.rows * t.columns, m->type);
     }
     return to;
 }

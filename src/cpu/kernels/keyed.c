@@ -113,21 +113,20 @@ static NOINLINE uint32_t pass_wrapping(const bin_table *t, keyed_block b) {
     return 0;
 }
 
-INLINE void widen_as(void *restrict to, const char *from, ptrdiff_t step, size_t n, sb_type type) {
-    for (size_t k = 0; step == 1 && k < n * type_size(type); k += CACHE_LINE)
+INLINE void widen_as(void *restrict to, const char *from, size_t n, sb_type type) {
+    for (size_t k = 0; k < n * type_size(type); k += CACHE_LINE)
         prefetch_run(from + k, CACHE_LINE);
     for (size_t i = 0; i < n; i++) {
-        uint64_t bits = element_bits(type, from + (ptrdiff_t)(i * type_size(type)) * step);
+        uint64_t bits = element_bits(type, from + i * type_size(type));
         element_store(to, i, 8, type == SB_F32 ? f64_bits(f32_from_bits(bits)) : bits);
     }
 }
 
-static void widen(void *restrict to, const void *from, ptrdiff_t step, size_t n, sb_type type) {
+static void widen(void *restrict to, const void *from, size_t n, sb_type type) {
     switch (type) {
-#define CASE(t, T, id, ...)                                              \
-    case id:                                                             \
-        if (sizeof(T) < 8 && step == 1) widen_as(to, from, 1, n, id);    \
-        if (sizeof(T) < 8 && step != 1) widen_as(to, from, step, n, id); \
+#define CASE(t, T, id, ...)                           \
+    case id:                                          \
+        if (sizeof(T) < 8) widen_as(to, from, n, id); \
         break;
         SB_TYPES(CASE) // NOLINT(bugprone-branch-clone)
     }
@@ -135,8 +134,8 @@ static void widen(void *restrict to, const void *from, ptrdiff_t step, size_t n,
 
 INLINE uint32_t pass_over_others(const bin_table *t, keyed_block b, uint32_t pass) {
     _Alignas(64) uint64_t index[KEYED_BLOCK], x[KEYED_BLOCK];
-    if (b.narrow_index) widen(index, b.index, 1, b.n, SB_I32), b.index = index;
-    if (b.type == SB_F32) widen(x, b.x, 1, b.n, SB_F32), b.x = x, b.type = SB_F64;
+    if (b.narrow_index) widen(index, b.index, b.n, SB_I32), b.index = index;
+    if (b.type == SB_F32) widen(x, b.x, b.n, SB_F32), b.x = x, b.type = SB_F64;
     b.narrow_index = false;
     return pass == PASS_WRAPPING ? pass_wrapping(t, b) : ISA(sb_keyed_pass_any)(t, b, pass);
 }
