@@ -222,6 +222,23 @@ static void NAMED(arg_across)(sb_panel *panel, ordering k, sb_tile tile, size_t 
     }
 }
 
+/* Many short rows of narrow elements, as columns of a copy. */
+static NOINLINE void NAMED(arg_transposed)(sb_panel *panel, ordering k, sb_tile tile) {
+    enum { BAND = 16 };
+    T copy[BAND * ARG_WIDTH];
+    for (size_t from = 0; from < tile.length; from += BAND) {
+        const size_t n = min_size(BAND, tile.length - from);
+        sb_pack(copy, tile.count, (const T *)tile.x + (ptrdiff_t)from * tile.step, n, tile.step,
+                tile.count, tile.stride, (sb_packing){unsigned_of_size(sizeof(T)), false, false});
+        const sb_tile columns = {.x = copy,
+                                 .count = tile.count,
+                                 .step = (ptrdiff_t)tile.count,
+                                 .index = tile.index + (int64_t)from * tile.index_step,
+                                 .index_step = tile.index_step};
+        NAMED(arg_across)(panel, k, columns, 0, n);
+    }
+}
+
 static void NAMED(arg_one_by_one)(sb_panel *panel, ordering k, sb_tile tile, size_t first,
                                   size_t from, size_t to) {
     for (size_t j = first; j < tile.count; j++) {
@@ -243,6 +260,10 @@ static void NAMED(arg_add)(sb_panel *panel, const sb_job *job, const sb_tile *ti
         for (size_t j = 0; j < tile->count; j++) {
             NAMED(arg_run)(panel, j, k, (const T *)tile->x + (ptrdiff_t)j * tile->stride, tile);
         }
+        return;
+    }
+    if (sizeof(T) < 4 && LANES > 1 && tile->step == 1 && tile->count >= 2 * FOLD_MANY_COLUMNS) {
+        NAMED(arg_transposed)(panel, k, *tile);
         return;
     }
     size_t done = rows_in_lanes(tile, sizeof(T));
