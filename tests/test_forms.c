@@ -3,6 +3,7 @@
 #include "gpu/program.h"
 #include "steering.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,9 +81,79 @@ TEST(short_rows_and_segments_keep_their_own_kernels) {
     }
 }
 
+/* Stretches of terms that underflow, overflow or do neither, with so few bits that many results are
+ * ties or zero. The first is at end number `end`. */
+static void fill_from_an_end(double *x, double *y, size_t n, bool dot, size_t end) {
+    static const int ends[] = {-1076, -1030, -905, -810, 0, 795, 1017, -1130, 1040};
+    for (size_t from = 0, to; from < n; from = to, end = random_bits()) {
+        to = random_below(3) ? n : from + 1 + random_below(n - from);
+        const int exponent = ends[end % (COUNT(ends) - (dot ? 0 : 2))];
+        const int moved = dot ? exponent / 2 + between(-480, 480) * (random_below(8) == 0) : 0;
+        const bool cancels = random_below(3) == 0, few_bits = random_below(3);
+        for (size_t i = from; i < to; i++) {
+            const int depth = random_below(8) ? 0 : between(0, 160);
+            x[i] =
+                ldexp(between(-7, 7) * (few_bits ? 1 : mantissa()), exponent + 2 - moved - depth);
+            y[i] = ldexp(few_bits ? 1 : mantissa(), moved);
+            if (cancels && (i - from) % 2) x[i] = -x[i - 1], y[i] = y[i - 1];
+        }
+    }
+}
+
+/* The rows of dense tables again, each cut in two, as segments. */
+static void check_as_segments(question q, const double *x, const double *y, size_t lines,
+                              size_t n) {
+    int64_t *offsets = calloc(2 * lines + 1, sizeof *offsets);
+    double *results = calloc(2 * lines, sizeof *results);
+    for (size_t j = 0; j < lines; j++) {
+        offsets[2 * j + 1] = (int64_t)(j * n + random_below(n + 1));
+        offsets[2 * j + 2] = (int64_t)(j * n + n);
+    }
+    const sb_view xs = sb_view_vector(x, SB_F64, lines * n),
+                  ys = sb_view_vector(y, SB_F64, lines * n),
+                  cuts = sb_view_vector(offsets, SB_I64, 2 * lines + 1),
+                  out = sb_view_vector(results, SB_F64, 2 * lines);
+    assert_ok(q.op == SB_DOT ? sb_reduce_segments_dot(test_queue(), &xs, &ys, &cuts, &out, NULL)
+                             : sb_reduce_segments(test_queue(), q.op, &xs, &cuts, &out, NULL));
+    for (size_t j = 0; j < 2 * lines; j++) {
+        assert_int_equal(bits64(results[j]), oracle_array(q, x + offsets[j], y + offsets[j],
+                                                          (size_t)(offsets[j + 1] - offsets[j])));
+    }
+    free(offsets), free(results);
+}
+
+/* Lanes share a scale or each have their own, the last set overlaps the one before, and an item
+ * retries one line after another with the same accumulator. */
+TEST(neighbouring_lines_at_different_ends_of_the_range) {
+    enum { MOST_LINES = 90, LONGEST = 60 };
+    static double rows[2][MOST_LINES * LONGEST], columns[2][MOST_LINES * LONGEST];
+    double results[MOST_LINES];
+    if (!type_is_tested(SB_F64)) skip();
+    for (size_t round = 0; round < scaled(1200); round++) {
+        const question q = {(sb_op[]){SB_SUM, SB_MEAN, SB_DOT}[round % 3], SB_F64, SB_F64, {0}};
+        const size_t lines = (size_t)between(8, MOST_LINES), n = (size_t)between(17, LONGEST);
+        const size_t usual = random_bits(), rarity = 1 + random_below(30);
+        for (size_t j = 0; j < lines; j++) {
+            fill_from_an_end(rows[0] + j * n, rows[1] + j * n, n, q.op == SB_DOT,
+                             random_below(rarity) ? usual : random_bits());
+            for (size_t i = 0; i < 2 * n; i++)
+                columns[i / n][i % n * lines + j] = rows[i / n][j * n + i % n];
+        }
+        sb_view x = sb_view_matrix(rows[0], SB_F64, lines, n, (ptrdiff_t)n), y = x;
+        const sb_view out = sb_view_vector(results, SB_F64, lines);
+        y.data = rows[1];
+        check_views(q, &x, &y, SB_AXIS(1), &out);
+        x = y = sb_view_matrix(columns[0], SB_F64, n, lines, (ptrdiff_t)lines);
+        y.data = columns[1];
+        check_views(q, &x, &y, SB_AXIS(0), &out);
+        check_as_segments(q, rows[0], rows[1], lines, n);
+    }
+}
+
 int main(void) {
     sb_gpu_many_terms = 1;
     const struct CMUnitTest tests[] = {SEEDED(short_lines), SEEDED(runs_and_columns),
-                                       SEEDED(short_rows_and_segments_keep_their_own_kernels)};
+                                       SEEDED(short_rows_and_segments_keep_their_own_kernels),
+                                       SEEDED(neighbouring_lines_at_different_ends_of_the_range)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
