@@ -105,10 +105,31 @@ TEST(segments_and_prefix_sums) {
     sb_gpu_reducer chain[1 + MOST_RETRIES];
     for (size_t k = 0, length = sb_gpu_segment_reducers(&device, sums, chain); k < length; k++)
         check_recipe(chain[k].recipe);
-    const sb_job many = {.input = SB_F64, .result = SB_F64, .length = MANY_TERMS};
-    const reduce_params p = {.outputs = MANY_TERMS, .dense = 1};
-    check_recipe(sb_gpu_for_short_segments(chain[0], &device, &many, &p).recipe);
     check_recipe((sb_recipe){.name = "segments_sort"});
+}
+
+/* The retry of short rows, whose accumulator is in an item's own memory, and short segments. */
+TEST(the_kernels_whose_items_work_alone) {
+    const sb_job jobs[] = {{.op = SB_SUM, .input = SB_F64, .result = SB_F64},
+                           {.op = SB_DOT, .input = SB_F64, .result = SB_F64},
+                           {.op = SB_MEAN, .input = SB_U64, .result = SB_F64},
+                           {.op = SB_NORM, .input = SB_F32, .result = SB_F32},
+                           {.op = SB_PROD, .input = SB_F32, .result = SB_F32},
+                           {.op = SB_SUM, .input = SB_I8, .result = SB_I64},
+                           {.op = SB_ARGMAX, .input = SB_F32, .result = SB_I64}};
+    for (size_t j = 0; j < COUNT(jobs); j++) {
+        const reduce_params p = {.outputs = MANY_TERMS, .dense = j % 2 == 0};
+        sb_gpu_reducer chain[1 + MOST_RETRIES];
+        sb_job job = jobs[j];
+        job.length = 8;
+        if (sb_gpu_reducers(&device, &job, p.outputs, false, chain) > 1 && chain[1].alone)
+            check_recipe(chain[1].recipe);
+        job.length = MANY_TERMS;
+        sb_gpu_segment_reducers(&device, &job, chain);
+        const sb_gpu_reducer first = sb_gpu_for_short_segments(chain[0], &device, &job, &p);
+        assert_true(first.alone);
+        check_recipe(first.recipe);
+    }
 }
 
 TEST(the_other_kernels) {
@@ -256,6 +277,7 @@ int main(int argc, char **argv) {
         SEEDED(the_reducers),
         SEEDED(the_forms_of_a_reducer),
         SEEDED(segments_and_prefix_sums),
+        SEEDED(the_kernels_whose_items_work_alone),
         SEEDED(the_other_kernels),
         SEEDED(the_keyed_sums),
         SEEDED(the_functions),
