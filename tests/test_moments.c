@@ -138,7 +138,6 @@ TEST(long_runs_steered_to_a_tie) {
     steered_rounds(40, 3000, MOST - 2 * MOST_PAIRS);
 }
 
-/* (2^27 + 1, 2^53 + 2^27, 2^53 + 2^27 + 1) is a right triangle, whose longest side is a tie. */
 /* A frame is guessed from a few terms. It is too small for a lone large one, and too large where
  * the mean is far above the spread. The terms repeat, so that their rounding errors add up. */
 TEST(a_guessed_frame_that_does_not_suit) {
@@ -153,6 +152,7 @@ TEST(a_guessed_frame_that_does_not_suit) {
     }
 }
 
+/* (2^27 + 1, 2^53 + 2^27, 2^53 + 2^27 + 1) is a right triangle, whose longest side is a tie. */
 TEST(one_bit_at_any_depth_breaks_the_tie_of_a_root) {
     for (int depth = 0; depth < 1100; depth += depth < 200 ? 1 : 50) {
         if (random_below(100) >= scaled(100)) continue;
