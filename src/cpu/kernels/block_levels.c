@@ -1,8 +1,8 @@
 /* Exact sums of a block whose bits span up to a few hundred places, from the top down.
  *
- * Let there be at most 2^g terms, none above 2^t in size. A running sum that starts at 3 2^(t + g)
+ * Let a running sum have at most 2^g terms, none above 2^t in size. If it starts at 3 2^(t + g), it
  * stays from 2^(t + g + 1) to twice that, so what an addition takes is a multiple of 2^(t + g - 51)
- * and exact, as is the total that all lanes take. What it leaves is exact too, and is a term of the
+ * and exact, and its bits count those units. What it leaves is exact too, and is a term of the
  * next level, for which t is 52 - g less. A sum that would start below the normal range starts at
  * its bottom, and leaves nothing. */
 #include "arith/digits.h"
@@ -75,9 +75,15 @@ INLINE vu add_term(vd sum[LEVELS], vd term, vd one, double *rest) {
     return vd_bits(term);
 }
 
+INLINE void deposit_units(sb_acc *acc, int64_t units, int exponent) {
+    const uint64_t size = (uint64_t)(units < 0 ? -units : units);
+    digits_deposit(acc, units < 0, (uint32_t)size, exponent);
+    digits_deposit(acc, units < 0, size >> 32, exponent + 32);
+}
+
 /* Deposits the terms, times 2^-lift. What each pass leaves goes to `rest`, which may be x. */
 static void add_levels(sb_acc *acc, const double *x, double *rest, size_t n, int top, int lift) {
-    const int growth = presum_growth(n);
+    const int growth = presum_growth((n + STRIDE - 1) / STRIDE);
     const vd one = vd_hidden_one();
     for (vu left = vu_set(1); vu_any(left & ~F64_SIGN); x = rest) {
         double start[LEVELS];
@@ -95,12 +101,15 @@ static void add_levels(sb_acc *acc, const double *x, double *rest, size_t n, int
             UNROLLED (size_t c = 0; c < CHAINS; c++)
                 left |= add_term(sum[c], vd_load(x + i + c * LANES), one, rest + i + c * LANES);
         }
-        for (; i < n; i += LANES)
-            left |= add_term(sum[0], run_load(x, false, i, n, 0), one, rest + i);
+        UNROLLED (size_t c = 0; c < CHAINS; c++, i += LANES) {
+            if (i < n) left |= add_term(sum[c], run_load(x, false, i, n, 0), one, rest + i);
+        }
         UNROLLED (int k = 0; k < LEVELS; k++) {
-            const vd taken = vd_total((sum[0][k] - start[k]) + (sum[1][k] - start[k]));
-            const number total = number_of(SB_F64, f64_bits(LANE(taken, 0)));
-            digits_deposit(acc, total.negative, total.significand, total.exponent - lift);
+            vu units = vd_bits(sum[0][k]) + vd_bits(sum[1][k]) - 2 * f64_bits(start[k]);
+            EACH_SWAP (d)
+                units += vu_swap(units, d);
+            deposit_units(acc, (int64_t)LANE(units, 0),
+                          (int)(f64_bits(start[k]) >> 52) - 1075 - lift);
         }
     }
 }
