@@ -75,6 +75,19 @@ TEST(tables) {
     }
 }
 
+/* More lines than a strip has, and more terms than a tile. */
+TEST(large_masked_tables) {
+    if (test_queue()) skip();
+    for (size_t k = 0; k < scaled(40); k++) {
+        uint64_t initial;
+        const scan_question s = random_scan(random_type(), 2, &initial);
+        size_t shape[2];
+        shape[!s.axis] = 30 + random_below(k % 4 ? 100 : 700);
+        shape[s.axis] = 1 + random_below(k % 4 ? 90 : 20);
+        check_question(s, 2, shape, k % 3 == 0, true);
+    }
+}
+
 /* A device that is a CPU has a kernel for large tables of this kind. */
 TEST(many_lines_side_by_side) {
     sb_gpu_many_terms = 1;
@@ -184,6 +197,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(vectors),
         SEEDED(tables),
+        SEEDED(large_masked_tables),
         SEEDED(lines_that_fill_a_group),
         SEEDED(many_lines_side_by_side),
         SEEDED(views_of_any_layout),

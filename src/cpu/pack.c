@@ -70,6 +70,10 @@ bool sb_pack(void *to, size_t to_stride, const void *from, size_t rows, ptrdiff_
 }
 
 void sb_unpack(void *to, ptrdiff_t step, const void *from, size_t n, size_t size) {
+    if (step == 1) {
+        memcpy(to, from, n * size);
+        return;
+    }
     WITH_SIZE(
         bytes, size, for (size_t i = 0; i < n; i++) {
             memcpy((char *)to + (ptrdiff_t)i * step * (ptrdiff_t)bytes,

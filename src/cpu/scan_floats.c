@@ -31,6 +31,19 @@ INLINE bool read_term(const sb_plan *plan, sb_dim at, number *x) {
     return field_bit(&mask, (size_t)at.mask);
 }
 
+/* The last term in a run of NaNs, or else of -0, that starts at i. */
+INLINE size_t last_alike(const sb_strip *s, size_t line, size_t i, sb_type type) {
+    const float_format f = format_of(type);
+    const ptrdiff_t step = plan_inner(s->plan)->x * (ptrdiff_t)type_size(type);
+    const char *x = term_at(s->plan, strip_at(s, line, i));
+    const bool nans = element_bits(type, x) != f.sign;
+    for (; i + 1 < s->to; i++) {
+        const uint64_t next = element_bits(type, x += step);
+        if (nans ? (next & ~f.sign) <= f.infinity : next != f.sign) break;
+    }
+    return i;
+}
+
 /* The prefixes of a line that are -0. */
 typedef struct {
     size_t from, to;
@@ -44,6 +57,10 @@ INLINE minus_zeros find_minus_zeros(const sb_strip *s, size_t line, sb_carry *c)
         if (read_term(s->plan, strip_at(s, line, i), &x)) {
             if (!c->seen) z.from = i + s->exclusive;
             c->seen |= seen_in(x) & ~SEEN_SPECIAL;
+        }
+        if (!(c->seen & SEEN_OTHER_THAN_MINUS_ZERO) && terms_are_plain(s->plan)) {
+            i = s->plan->job.input == SB_F32 ? last_alike(s, line, i, SB_F32)
+                                             : last_alike(s, line, i, SB_F64);
         }
         z.to = i + (s->exclusive || !(c->seen & SEEN_OTHER_THAN_MINUS_ZERO));
     }
@@ -210,9 +227,9 @@ static NOINLINE bool scan_in_lanes(const sb_strip *s) {
 
 void sb_scan_floats(const sb_strip *s) {
     const sb_plan *plan = s->plan;
-    bool suits_lanes = s->count > 1 && terms_are_plain(plan) &&
-                       plan->job.input == plan->job.result &&
+    bool suits_lanes = s->count > 1 && plan->job.input == plan->job.result &&
                        (lines_are_columns(plan) ||
                         (s->to - s->from) * type_size(plan->job.input) <= LONGEST_LANE_ROW);
-    if (!suits_lanes || !scan_in_lanes(s)) scan_by_lines(s);
+    if (suits_lanes && plan->job.masked && sb_scan_masked(s)) return;
+    if (!suits_lanes || !terms_are_plain(plan) || !scan_in_lanes(s)) scan_by_lines(s);
 }

@@ -122,10 +122,14 @@ static NOINLINE void wrap_copies(uint64_t *sum, const sb_strip *s) {
     const sb_pass pass = copying_pass(s->plan, lines_are_columns(s->plan));
     sb_tile_room room;
     room.exact = true;
-    for (size_t i = s->from, n; i < s->to; i += n) {
-        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a strip has a line
-        n = min_size(s->to - i, tile_elements(&pass) / s->count);
-        wrap(sum, sb_copy_tile(&room, &pass, s->origin, s->count, i, n), s, i);
+    const size_t lines = lines_in_a_tile(s, &pass), terms = tile_elements(&pass) / lines;
+    for (size_t j = 0; j < s->count; j += lines) {
+        sb_strip some = *s;
+        some.origin = strip_at(s, j, 0), some.count = min_size(lines, s->count - j);
+        for (size_t i = s->from; i < s->to; i += terms) {
+            const size_t n = min_size(terms, s->to - i);
+            wrap(sum + j, sb_copy_tile(&room, &pass, some.origin, some.count, i, n), &some, i);
+        }
     }
 }
 

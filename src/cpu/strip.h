@@ -19,6 +19,10 @@ typedef struct {
 void sb_scan_floats(const sb_strip *strip);
 void sb_scan_integers(const sb_strip *strip);
 
+/* For lines of floats under a mask, whose prefixes have the same type. False if they are still to
+ * be done. */
+bool sb_scan_masked(const sb_strip *strip);
+
 /* Whether kernels can read the terms where they are. */
 INLINE bool terms_are_plain(const sb_plan *plan) {
     return !plan->job.masked && !plan->swap_x &&
@@ -59,6 +63,12 @@ INLINE sb_pass copying_pass(const sb_plan *plan, bool columns) {
     pass.job.were_integers = type_is_float(plan->job.result) && !type_is_float(plan->job.input);
     if (pass.job.were_integers) pass.job.input = SB_F64;
     return pass;
+}
+
+/* All the columns of a strip, or as many whole rows as fit. */
+INLINE size_t lines_in_a_tile(const sb_strip *s, const sb_pass *pass) {
+    return pass->columns ? s->count
+                         : max_size(1, tile_elements(pass) / max_size(1, s->to - s->from));
 }
 
 #endif
