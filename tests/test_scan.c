@@ -75,6 +75,29 @@ TEST(tables) {
     }
 }
 
+/* The sign of a zero depends on which of these come first, and on which are left out. */
+TEST(lines_that_start_with_zeros_and_nans) {
+    static const double values[] = {-0.0, NAN, -0.0, -NAN, 0.0, INFINITY, 1};
+    for (size_t k = 0; k < scaled(300); k++) {
+        const sb_type type = k % 2 ? SB_F32 : SB_F64;
+        if (!type_is_tested(type)) continue;
+        uint64_t initial;
+        scan_question s = random_scan(type, 2, &initial);
+        const size_t shape[] = {1 + random_below(3), 1 + random_below(12)}, n = shape[0] * shape[1];
+        laid_out x = lay_out(type, 2, shape, false, true);
+        laid_out out = lay_out(s.q.result, 2, shape, false, false);
+        for (size_t i = 0; i < n; i++) {
+            const double value = values[random_below(random_below(3) ? 4 : COUNT(values))];
+            put_term(&x.view, SB_ALL_AXES, 0, i,
+                     type == SB_F32 ? bits32((float)value) : bits64(value));
+        }
+        sb_bits mask = sb_bits_of(&(uint64_t){random_bits()}, SB_U64, SB_LOW_BIT_FIRST, n);
+        if (random_below(2)) s.q.options.mask = &mask;
+        check_scan(s, &x.view, &out.view, type == s.q.result && random_below(2));
+        fenced_free(x.memory), fenced_free(out.memory);
+    }
+}
+
 /* More lines than a strip has, and more terms than a tile. */
 TEST(large_masked_tables) {
     if (test_queue()) skip();
@@ -197,6 +220,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(vectors),
         SEEDED(tables),
+        SEEDED(lines_that_start_with_zeros_and_nans),
         SEEDED(large_masked_tables),
         SEEDED(lines_that_fill_a_group),
         SEEDED(many_lines_side_by_side),
