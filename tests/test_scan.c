@@ -78,7 +78,7 @@ TEST(tables) {
 /* The sign of a zero depends on which of these come first, and on which are left out. */
 TEST(lines_that_start_with_zeros_and_nans) {
     static const double values[] = {-0.0, NAN, -0.0, -NAN, 0.0, INFINITY, 1};
-    for (size_t k = 0; k < scaled(300); k++) {
+    for (size_t k = 0; k < scaled(1500); k++) {
         const sb_type type = k % 2 ? SB_F32 : SB_F64;
         if (!type_is_tested(type)) continue;
         uint64_t initial;

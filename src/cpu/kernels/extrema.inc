@@ -222,20 +222,36 @@ static void NAMED(arg_across)(sb_panel *panel, ordering k, sb_tile tile, size_t 
     }
 }
 
-/* Many short rows of narrow elements, as columns of a copy. */
+/* Many short rows that lanes cannot read, as columns of a copy. */
 static NOINLINE void NAMED(arg_transposed)(sb_panel *panel, ordering k, sb_tile tile) {
-    enum { BAND = 16 };
+    enum { BAND = sizeof(T) < 4 ? 16 : BATCH_BYTES / sizeof(T) };
     T copy[BAND * ARG_WIDTH];
     for (size_t from = 0; from < tile.length; from += BAND) {
         const size_t n = min_size(BAND, tile.length - from);
         sb_pack(copy, tile.count, (const T *)tile.x + (ptrdiff_t)from * tile.step, n, tile.step,
-                tile.count, tile.stride, (sb_packing){unsigned_of_size(sizeof(T)), false, false});
+                tile.count, tile.stride, packing_of_size(sizeof(T)));
         const sb_tile columns = {.x = copy,
                                  .count = tile.count,
                                  .step = (ptrdiff_t)tile.count,
                                  .index = tile.index + (int64_t)from * tile.index_step,
                                  .index_step = tile.index_step};
         NAMED(arg_across)(panel, k, columns, 0, n);
+    }
+}
+
+/* A few long columns, as runs of a copy. */
+static NOINLINE void NAMED(arg_in_copies)(sb_panel *panel, ordering k, sb_tile tile) {
+    T copy[ARG_COPY];
+    for (size_t from = 0; from < tile.length; from += ARG_COPY) {
+        const sb_tile run = {.length = min_size(ARG_COPY, tile.length - from),
+                             .index = tile.index + (int64_t)from * tile.index_step,
+                             .index_step = tile.index_step};
+        for (size_t j = 0; j < tile.count; j++) {
+            const T *x =
+                (const T *)tile.x + (ptrdiff_t)j * tile.stride + (ptrdiff_t)from * tile.step;
+            sb_pack(copy, 0, x, 1, 0, run.length, tile.step, packing_of_size(sizeof(T)));
+            NAMED(arg_run)(panel, j, k, copy, &run);
+        }
     }
 }
 
@@ -262,7 +278,11 @@ static void NAMED(arg_add)(sb_panel *panel, const sb_job *job, const sb_tile *ti
         }
         return;
     }
-    if (sizeof(T) < 4 && LANES > 1 && tile->step == 1 && tile->count >= 2 * FOLD_MANY_COLUMNS) {
+    if (LANES > 1 && tile->count < FOLD_MANY_COLUMNS && tile->length > ARG_BAND) {
+        NAMED(arg_in_copies)(panel, k, *tile);
+        return;
+    }
+    if (rows_suit_a_copy(tile, sizeof(T))) {
         NAMED(arg_transposed)(panel, k, *tile);
         return;
     }

@@ -7,6 +7,10 @@
 
 enum { FOLD_BAND = 64, FOLD_LONG_ROW = 32, FOLD_MANY_COLUMNS = 16 };
 
+INLINE sb_packing packing_of_size(size_t size) {
+    return (sb_packing){unsigned_of_size(size), false, false};
+}
+
 #define PANEL_ARRAY(panel, Type)                \
     (sizeof(Type) == 1   ? (void *)(panel)->u8  \
      : sizeof(Type) == 2 ? (void *)(panel)->u16 \

@@ -172,6 +172,18 @@ static NOINLINE void PASTE(FOLD, in_words)(ACC *restrict acc, PARAMS k, sb_tile 
     }
 }
 
+/* Rows of less than a batch, as columns of a copy. */
+static NOINLINE void PASTE(FOLD, transposed)(ACC *restrict acc, PARAMS k, sb_tile tile) {
+    enum { ROWS = 256 };
+    T copy[ROWS * (BATCH_BYTES / sizeof(T))];
+    for (size_t j = 0; j < tile.count; j += ROWS) {
+        const size_t n = min_size(ROWS, tile.count - j);
+        sb_pack(copy, n, (const T *)tile.x + (ptrdiff_t)j * tile.stride, tile.length, 1, n,
+                tile.stride, packing_of_size(sizeof(T)));
+        PASTE(FOLD, across)(acc + j, k, copy, NULL, n, tile.length, (ptrdiff_t)n);
+    }
+}
+
 static void PASTE(FOLD, start)(sb_panel *panel, const sb_job *job, size_t count) {
     (void)job;
     for (size_t j = 0; j < count; j += 4) {
@@ -195,6 +207,9 @@ static void PASTE(FOLD, add)(sb_panel *panel, const sb_job *job, const sb_tile *
         PASTE(FOLD, across)(acc, k, tile->x, tile->y, tile->count, tile->length, tile->step);
     } else if (IDEMPOTENT && rows_suit_words(tile, sizeof(T))) {
         PASTE(FOLD, in_words)(acc, k, *tile);
+    } else if (IN_LANES && tile->length * sizeof(T) < BATCH_BYTES &&
+               rows_suit_a_copy(tile, sizeof(T))) {
+        PASTE(FOLD, transposed)(acc, k, *tile);
     } else {
         sb_tile rest = *tile;
         size_t done = IN_LANES ? rows_in_lanes(tile, sizeof(T)) : 0;

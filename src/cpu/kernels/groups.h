@@ -70,9 +70,23 @@ typedef struct {
     short_dot dot;
     vd rough[2]; /* of a dot of floats: plain sums of its exact products, */
     vf size;     /* and of their sizes */
+    vu skipped;  /* counts NaNs, in the elements' own format */
 } group_state;
 
-INLINE void group_add(group_state *s, vu x, vu y, bool dot, bool f32) {
+/* Counts them, and leaves -0 in their places. */
+INLINE vu group_drop_nans(group_state *s, vu x, bool f32) {
+    if (f32) {
+        const vw nan = (vw)(((vw)x & ~F32_SIGN) > F32_INFINITY);
+        s->skipped = (vu)((vf)s->skipped + (vf)(nan & (uint32_t)f32_bits(1)));
+        return (vu)(((vw)x & ~nan) | (nan & F32_SIGN));
+    }
+    const vu nan = vd_is_nan(vd_from_bits(x));
+    s->skipped = vd_bits(vd_from_bits(s->skipped) + vd_from_bits(nan & f64_bits(1)));
+    return vu_select(nan, vu_set(F64_SIGN), x);
+}
+
+INLINE void group_add(group_state *s, vu x, vu y, bool dot, bool f32, bool skip_nan) {
+    if (skip_nan) x = group_drop_nans(s, x, f32);
     if (!dot && f32) s->narrow = presum32_add(s->narrow, (vf)x);
     if (!dot && !f32) s->wide = presum64_add(s->wide, vd_from_bits(x));
     if (dot && !f32)
@@ -98,7 +112,8 @@ INLINE bool allow_for_underflow(short_dot s, size_t n, estimate *sum) {
     return !vu_any(~(MASK(s.size > 0) & MASK(s.size + vd_abs(s.lo) < 0x1p1020)));
 }
 
-INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout, estimate sum[2]) {
+INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout, estimate sum[2],
+                         vd *skipped) {
     group_state s = {.wide = presum64_empty(), .narrow = presum32_empty()};
     size_t i = 0, batch = f32 ? 4 : 2;
     for (; layout == ROWS && i + batch <= g->length; i += batch) {
@@ -106,14 +121,14 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
         rows_load_batch(x, float_at(g->x, f32, (ptrdiff_t)i), g->stride, f32 ? 4 : 8);
         if (dot) rows_load_batch(y, float_at(g->y, f32, (ptrdiff_t)i), g->stride, f32 ? 4 : 8);
         UNROLLED (size_t c = 0; c < batch; c++)
-            group_add(&s, x[c], y[c], dot, f32);
+            group_add(&s, x[c], y[c], dot, f32, skipped);
     }
     ptrdiff_t step = (layout == ROWS ? 1 : g->step) * (f32 ? 4 : 8), at = (ptrdiff_t)i * step;
     _Pragma("GCC unroll 2") for (; i < g->length; i++, at += step) {
         /* Idle lanes must not make the group give up, as zeros would in a dot. */
         vu x = group_load(g, (const char *)g->x + at, f32, layout, dot);
-        group_add(&s, x, dot ? group_load(g, (const char *)g->y + at, f32, layout, 1) : x, dot,
-                  f32);
+        group_add(&s, x, dot ? group_load(g, (const char *)g->y + at, f32, layout, 1) : x, dot, f32,
+                  skipped);
     }
     if (dot && !f32)
         return LIKELY(short_dot_estimate(s.dot, g->length, sum)) ||
@@ -122,6 +137,8 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
         return rough_estimate(s.rough[0], vf_low(s.size), g->length, &sum[0]) &&
                rough_estimate(s.rough[1], vf_high(s.size), g->length, &sum[1]);
     }
+    if (skipped && f32) skipped[0] = vf_low((vf)s.skipped), skipped[1] = vf_high((vf)s.skipped);
+    if (skipped && !f32) skipped[0] = vd_from_bits(s.skipped);
     vd zero = vd_set(0);
     sum[0] =
         f32 ? (estimate){s.narrow.low, zero, zero} : (estimate){s.wide.head, s.wide.tail, zero};
@@ -131,15 +148,17 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
 }
 
 /* Sets one estimate for doubles and two for floats. Those of sums are exact, and those of dots of
- * floats good enough only for a float. */
-INLINE bool group_sum(const group *g, bool dot, bool f32, bool columns, estimate sum[2]) {
+ * floats good enough only for a float. A sum that is given `skipped` leaves NaNs out, and counts
+ * them there. */
+INLINE bool group_sum(const group *g, bool dot, bool f32, bool columns, estimate sum[2],
+                      vd *skipped) {
     bool full = g->count == group_width(f32);
     if (columns)
-        return full ? group_sum_as(g, dot, f32, FULL_COLUMNS, sum)
-                    : group_sum_as(g, dot, f32, SOME_COLUMNS, sum);
+        return full ? group_sum_as(g, dot, f32, FULL_COLUMNS, sum, skipped)
+                    : group_sum_as(g, dot, f32, SOME_COLUMNS, sum, skipped);
     prefetch_rows(g->x, group_width(f32), g->stride * (f32 ? 4 : 8));
     if (dot) prefetch_rows(g->y, group_width(f32), g->stride * (f32 ? 4 : 8));
-    return full && group_sum_as(g, dot, f32, ROWS, sum);
+    return full && group_sum_as(g, dot, f32, ROWS, sum, skipped);
 }
 
 #endif

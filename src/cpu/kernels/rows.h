@@ -34,4 +34,9 @@ INLINE bool rows_suit_words(const sb_tile *tile, size_t size) {
            tile->length * size >= sizeof(uint64_t);
 }
 
+/* Whether there are enough of them to be copied into columns, and lanes cannot read them. */
+INLINE bool rows_suit_a_copy(const sb_tile *tile, size_t size) {
+    return LANES > 1 && tile->step == 1 && tile->count >= 32 && rows_in_lanes(tile, size) == 0;
+}
+
 #endif

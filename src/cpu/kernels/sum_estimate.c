@@ -144,14 +144,14 @@ static NOINLINE void any_terms(sb_panel *panel, const sb_job *job, const sb_tile
 
 /* Adds `terms` terms, which sum to `part`, to the LANES results from `first` on. */
 INLINE void add_part(sb_panel *panel, size_t first, estimate part, bool only_hi, bool dot,
-                     size_t terms) {
+                     vd terms) {
     state s = state_load(panel, first);
     s.sum = only_hi ? estimate_add(s.sum, part.hi) : estimate_merge(s.sum, part);
     if (only_hi && dot) s.sum.error += part.error;
     vd_store(panel->sum.hi + first, s.sum.hi);
     vd_store(panel->sum.lo + first, s.sum.lo);
     vd_store(panel->sum.error + first, s.sum.error);
-    vd_store(panel->sum.count + first, s.count + (double)terms);
+    vd_store(panel->sum.count + first, s.count + terms);
 }
 
 /* The rows of a band, and how much further along them than usual to prefetch. */
@@ -174,9 +174,12 @@ INLINE band band_for(const sb_tile *t, bool dot, bool f32) {
 INLINE void add_group(sb_panel *panel, const sb_job *job, const sb_tile *tile, group g,
                       size_t first, size_t from, bool try_group, bool dot, bool f32, bool columns) {
     estimate sum[2];
-    if (LIKELY(try_group && group_sum(&g, dot, f32, columns, sum))) {
-        add_part(panel, first, sum[0], f32, dot, g.length);
-        if (f32) add_part(panel, first + LANES, sum[1], true, dot, g.length);
+    vd skipped[2] = {0};
+    if (LIKELY(try_group &&
+               (!dot && job->skip_nan ? group_sum(&g, dot, f32, columns, sum, skipped)
+                                      : group_sum(&g, dot, f32, columns, sum, NULL)))) {
+        add_part(panel, first, sum[0], f32, dot, (double)g.length - skipped[0]);
+        if (f32) add_part(panel, first + LANES, sum[1], true, dot, (double)g.length - skipped[1]);
         return;
     }
     for (size_t j = first; j < first + g.count; j += LANES)
@@ -207,8 +210,9 @@ static NOINLINE void add_wide_floats(sb_panel *panel, const sb_job *job, const s
         for (size_t k = 0, j = 0; j < tile->count; k++, j += FLOAT_LANES) {
             if (LIKELY(j + FLOAT_LANES <= tile->count &&
                        presum32_is_exact(sums[k], presum_growth(end - top)))) {
-                add_part(panel, j, (estimate){.hi = sums[k].low}, true, false, end - top);
-                add_part(panel, j + LANES, (estimate){.hi = sums[k].high}, true, false, end - top);
+                const vd terms = vd_set((double)(end - top));
+                add_part(panel, j, (estimate){.hi = sums[k].low}, true, false, terms);
+                add_part(panel, j + LANES, (estimate){.hi = sums[k].high}, true, false, terms);
                 continue;
             }
             for (size_t from = top; from < end; from += lower) {
@@ -229,7 +233,8 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
                       add_run(state_get(panel, j), job, float_at(tile->x, f32, at),
                               partner_at(tile->y, f32, at), tile->length));
         }
-    } else if (tile->stride == 1 && f32 && !tile->y && tile->count >= WIDE_TABLE) {
+    } else if (tile->stride == 1 && f32 && !tile->y && !job->skip_nan &&
+               tile->count >= WIDE_TABLE) {
         add_wide_floats(panel, job, tile);
     } else if (tile->stride == 1) {
         if (tile->y)

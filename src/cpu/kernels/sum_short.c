@@ -54,7 +54,7 @@ INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint1
         if (!columns && end < count) end = min_size(end, count - group_width(f32));
         group g = group_of(&tile, f32, first, 0, tile.length);
         estimate sum[2];
-        bool done = group_sum(&g, dot, f32, columns, sum);
+        bool done = group_sum(&g, dot, f32, columns, sum, NULL);
         if (!dot && f32 && job.op == SB_SUM && job.result == SB_F32 &&
             LIKELY(done && first + FLOAT_LANES == end)) {
             /* An exact double needs only converting. */
