@@ -9,34 +9,41 @@ static data_kind any_kind(void) {
     return (data_kind)random_below(DATA_KIND_COUNT);
 }
 
-/* A line may change its kind part of the way along. */
-static void fill_line(char *x, sb_type type, size_t n, data_kind usual) {
-    const size_t cut = random_below(4) ? n : random_below(n);
-    data_fill(x, type, cut, random_below(4) ? usual : any_kind());
+/* One line in `rarity` is of another kind, and as many change their kind part of the way along. */
+static void fill_line(char *x, sb_type type, size_t n, data_kind usual, size_t rarity) {
+    const size_t cut = random_below(rarity) ? n : random_below(n);
+    data_fill(x, type, cut, random_below(rarity) ? usual : any_kind());
     data_fill(x + cut * sb_type_size(type), type, n - cut, any_kind());
+}
+
+/* Each term is made a NaN with a chance of `nans` in 8. */
+static void check_lines(question q, size_t lines, size_t n, data_kind usual, bool columns,
+                        size_t nans) {
+    const size_t size = sb_type_size(q.input);
+    fenced table = fenced_new(lines * n * size, true);
+    char *line = malloc(n * size), *results = malloc(lines * 8);
+    sb_view x = sb_view_matrix(table.data, q.input, lines, n, columns ? 1 : (ptrdiff_t)n);
+    x.strides[1] = columns ? (ptrdiff_t)lines : 1;
+    for (size_t j = 0; j < lines; j++) {
+        fill_line(line, q.input, n, usual, nans ? 50 : 4);
+        for (size_t i = 0; i < n; i++) {
+            char *term = table.data + (columns ? i * lines + j : j * n + i) * size;
+            random_below(8) < nans ? memset(term, 0xff, size) : memcpy(term, line + i * size, size);
+        }
+    }
+    sb_view out = sb_view_vector(results, q.result, lines);
+    check_views(q, &x, &x, SB_AXIS(1), &out);
+    free(line), free(results), fenced_free(table);
 }
 
 static void check_table(sb_type type, size_t lines, size_t n, data_kind usual, bool columns) {
     if (!type_is_tested(type)) return;
-    const size_t size = sb_type_size(type);
     const bool floats = type == SB_F32 || type == SB_F64;
-    fenced table = fenced_new(lines * n * size, true);
-    char *line = malloc(n * size), *results = malloc(lines * 8);
-    sb_view x = sb_view_matrix(table.data, type, lines, n, columns ? 1 : (ptrdiff_t)n);
-    x.strides[1] = columns ? (ptrdiff_t)lines : 1;
-    for (size_t j = 0; j < lines; j++) {
-        fill_line(line, type, n, usual);
-        for (size_t i = 0; i < n; i++)
-            memcpy(table.data + (columns ? i * lines + j : j * n + i) * size, line + i * size,
-                   size);
-    }
     const sb_op op = floats && random_below(4) == 0 ? SB_PROD : (sb_op)between(SB_VAR, SB_NORM);
     question q = {op, type, random_below(4) ? sb_op_result_type(op, type) : SB_F32, {0}};
     q.options.skip_nan = floats && random_below(3) == 0;
     q.options.ddof = op == SB_VAR || op == SB_STD ? random_below(3) : 0;
-    sb_view out = sb_view_vector(results, q.result, lines);
-    check_views(q, &x, &x, SB_AXIS(1), &out);
-    free(line), free(results), fenced_free(table);
+    check_lines(q, lines, n, usual, columns, 0);
 }
 
 /* Half of them floats. */
@@ -67,6 +74,27 @@ TEST(wide_tables_of_floats) {
                                        : round % 4 == 1 ? 1030
                                                         : 120),
                     DATA_ordinary, true);
+}
+
+TEST(tables_with_nans_to_skip) {
+    static const sb_op ops[] = {SB_SUM, SB_SUM, SB_MEAN, SB_MEAN, SB_MIN, SB_ARGMAX};
+    for (size_t round = 0; round < scaled(600); round++) {
+        question q = {ops[random_below(COUNT(ops))], round % 2 ? SB_F32 : SB_F64, SB_F64, {0}};
+        if (!type_is_tested(q.input)) continue;
+        q.result = sb_op_result_type(q.op, q.input), q.options.skip_nan = true;
+        if ((q.op == SB_SUM || q.op == SB_MEAN) && random_below(4) == 0)
+            q.result = q.input == SB_F32 ? SB_F64 : SB_F32;
+        const bool tall = random_below(8) == 0;
+        check_lines(q,
+                    1 + random_below(tall              ? 20
+                                     : random_below(8) ? 70
+                                                       : 600),
+                    1 + random_below(tall              ? 1200
+                                     : random_below(2) ? 5
+                                                       : 40),
+                    random_below(2) ? DATA_ordinary : any_kind(), random_below(2),
+                    1 + random_below(q.op == SB_ARGMAX ? 2 : 7));
+    }
 }
 
 /* The narrow sums of a run have to be widened before they overflow. */
@@ -119,9 +147,13 @@ TEST(short_rows_of_integers) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SEEDED(many_short_lines),        SEEDED(short_rows_of_integers),
-        SEEDED(lines_of_several_blocks), SEEDED(wide_tables_of_floats),
-        SEEDED(masked_columns_of_bytes), SEEDED(long_runs_of_extreme_integers),
+        SEEDED(many_short_lines),
+        SEEDED(tables_with_nans_to_skip),
+        SEEDED(short_rows_of_integers),
+        SEEDED(lines_of_several_blocks),
+        SEEDED(wide_tables_of_floats),
+        SEEDED(masked_columns_of_bytes),
+        SEEDED(long_runs_of_extreme_integers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* Sums, means and dots of a few ordinary floats or doubles, from terms to results in registers.
  * With so few terms, keeping a panel would cost as much as the arithmetic. */
+#include "cpu/bit_kernels.h"
 #include "cpu/kernels/blocks.h"
 #include "cpu/kernels/groups.h"
 #include "cpu/kernels/results.h"
@@ -45,17 +46,41 @@ static bool one_run(const sb_job *job, const void *x, const void *y, const doubl
     return LANE(results_conclude(sum, job, present, out, 0, 1), 0) != 0;
 }
 
+INLINE vu conclude(estimate sum, bool exact_pair, const sb_job *job, const double *present,
+                   void *out, size_t j, size_t count) {
+    return exact_pair ? results_conclude_exact(sum, job, present, out, j, count)
+                      : results_conclude(sum, job, present, out, j, count);
+}
+
+/* The same where NaNs were `skipped`, which may have left nothing. */
+INLINE vu conclude_skipping(estimate sum, vd skipped, bool exact_pair, const sb_job *job, char *out,
+                            size_t j, size_t count) {
+    if (j >= count) return vu_set(UINT64_MAX);
+    const size_t size = type_size(job->result);
+    double present[LANES];
+    vd_store(present, (double)job->length - skipped);
+    const vu empty = MASK(skipped == (double)job->length);
+    const vu decided = conclude(sum, exact_pair, job, present, out + j * size, 0, count - j);
+    if (vu_any(empty)) {
+        ISA(sb_mask_kernels)
+            .overwrite_empty(out + j * size, size, present, min_size(LANES, count - j),
+                             job->op == SB_MEAN ? format_of(job->result).nan : 0);
+    }
+    return decided | empty;
+}
+
 /* The first `count` results, a lane each. The last group of rows may overlap the one before. */
 INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint16_t *undecided,
-                        bool dot, bool f32, bool columns) {
+                        bool dot, bool f32, bool columns, bool skip_nan) {
     size_t left = 0;
     for (size_t first = 0, end; first < count; first = end) {
         end = min_size(first + group_width(f32), count);
         if (!columns && end < count) end = min_size(end, count - group_width(f32));
         group g = group_of(&tile, f32, first, 0, tile.length);
         estimate sum[2];
-        bool done = group_sum(&g, dot, f32, columns, sum, NULL);
-        if (!dot && f32 && job.op == SB_SUM && job.result == SB_F32 &&
+        vd skipped[2];
+        bool done = group_sum(&g, dot, f32, columns, sum, skip_nan ? skipped : NULL);
+        if (!dot && !skip_nan && f32 && job.op == SB_SUM && job.result == SB_F32 &&
             LIKELY(done && first + FLOAT_LANES == end)) {
             /* An exact double needs only converting. */
             results_store(out, first, SIZE_MAX, sum[0].hi, true);
@@ -65,9 +90,9 @@ INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint1
         UNROLLED (size_t half = 0; half <= f32; half++) {
             size_t j = first + half * LANES;
             const vu decided =
-                !done        ? vu_set(0)
-                : dot || f32 ? results_conclude(sum[half], &job, tile.present, out, j, end)
-                             : results_conclude_exact(sum[0], &job, tile.present, out, j, end);
+                !done      ? vu_set(0)
+                : skip_nan ? conclude_skipping(sum[half], skipped[half], !f32, &job, out, j, end)
+                           : conclude(sum[half], !dot && !f32, &job, tile.present, out, j, end);
             left = results_list(undecided, left, j, end, decided);
         }
     }
@@ -76,11 +101,14 @@ INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint1
 
 static NOINLINE size_t groups(const sb_job *job, const sb_tile *tile, size_t count, void *out,
                               uint16_t *undecided) {
-#define GROUPS(dot, f32)                                                               \
-    (tile->stride == 1 ? groups_as(*job, *tile, count, out, undecided, dot, f32, true) \
-                       : groups_as(*job, *tile, count, out, undecided, dot, f32, false))
-    if (job->input == SB_F32) return tile->y ? GROUPS(true, true) : GROUPS(false, true);
-    return tile->y ? GROUPS(true, false) : GROUPS(false, false);
+#define GROUPS(dot, f32, skip_nan)                                                               \
+    (tile->stride == 1 ? groups_as(*job, *tile, count, out, undecided, dot, f32, true, skip_nan) \
+                       : groups_as(*job, *tile, count, out, undecided, dot, f32, false, skip_nan))
+    if (job->skip_nan && !job->masked && !tile->y)
+        return job->input == SB_F32 ? GROUPS(false, true, true) : GROUPS(false, false, true);
+    if (job->input == SB_F32)
+        return tile->y ? GROUPS(true, true, false) : GROUPS(false, true, false);
+    return tile->y ? GROUPS(true, false, false) : GROUPS(false, false, false);
 }
 
 INLINE double value_at(const void *x, bool f32, ptrdiff_t i) {
