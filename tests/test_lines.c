@@ -137,11 +137,12 @@ TEST(short_rows_of_integers) {
         }
         sb_view x = sb_view_matrix(table.data, type, rows, n, (ptrdiff_t)stride);
         if (random_below(2)) x.data = table.data + (span - n) * size, x.strides[0] *= -1;
-        uint64_t initial, *results = malloc(rows * 8);
+        static uint64_t results[60 + 3000];
+        uint64_t initial;
         const question q = random_question(ops[random_below(COUNT(ops))], type, n, &initial);
         sb_view out = sb_view_vector(results, q.result, rows);
         check_views(q, &x, &x, SB_AXIS(1), &out);
-        free(results), fenced_free(table);
+        fenced_free(table);
     }
 }
 

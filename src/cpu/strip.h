@@ -67,8 +67,8 @@ INLINE sb_pass copying_pass(const sb_plan *plan, bool columns) {
 
 /* All the columns of a strip, or as many whole rows as fit. */
 INLINE size_t lines_in_a_tile(const sb_strip *s, const sb_pass *pass) {
-    return pass->columns ? s->count
-                         : max_size(1, tile_elements(pass) / max_size(1, s->to - s->from));
+    return max_size(1,
+                    pass->columns ? s->count : tile_elements(pass) / max_size(1, s->to - s->from));
 }
 
 #endif

@@ -15,20 +15,20 @@ static float xf[LONGEST + 2], yf[LONGEST + 2];
 typedef struct {
     sb_op op;
     sb_type input, result;
-    const char *update;
     bool always; /* it is under no `if`, so whole vectors need no mask */
+    const char *update;
 } form;
 
 /* Between them they have lanes of both widths, and each kind of estimate. */
-static const form forms[] = {{SB_SUM, SB_F64, SB_F64, "v += x[i]", false},
-                             {SB_SUM, SB_F64, SB_F64, "v += x[i]", true},
-                             {SB_SUM, SB_F32, SB_F32, "v += x[i]", false},
-                             {SB_SUM, SB_F64, SB_F32, "v += x[i]", false},
-                             {SB_DOT, SB_F64, SB_F64, "v = fma(x[i], y[i], v)", false},
-                             {SB_DOT, SB_F32, SB_F32, "v = fma(x[i], y[i], v)", false},
-                             {SB_DOT, SB_F32, SB_F64, "v = fma(x[i], y[i], v)", true},
-                             {SB_PROD, SB_F64, SB_F64, "v *= x[i]", false},
-                             {SB_PROD, SB_F32, SB_F32, "v *= x[i]", false}};
+static const form forms[] = {{SB_SUM, SB_F64, SB_F64, false, "v += x[i]"},
+                             {SB_SUM, SB_F64, SB_F64, true, "v += x[i]"},
+                             {SB_SUM, SB_F32, SB_F32, false, "v += x[i]"},
+                             {SB_SUM, SB_F64, SB_F32, false, "v += x[i]"},
+                             {SB_DOT, SB_F64, SB_F64, false, "v = fma(x[i], y[i], v)"},
+                             {SB_DOT, SB_F32, SB_F32, false, "v = fma(x[i], y[i], v)"},
+                             {SB_DOT, SB_F32, SB_F64, true, "v = fma(x[i], y[i], v)"},
+                             {SB_PROD, SB_F64, SB_F64, false, "v *= x[i]"},
+                             {SB_PROD, SB_F32, SB_F32, false, "v *= x[i]"}};
 
 static sb_kernel *kernel_for(const form *f) {
     char parameters[100], body[100];

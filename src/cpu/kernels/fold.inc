@@ -146,7 +146,7 @@ INLINE void PASTE(FOLD, in_lanes)(ACC *restrict acc, PARAMS k, sb_tile tile, siz
 
 /* Short rows of narrow elements, each as a few words, the last of which may overlap. */
 static NOINLINE void PASTE(FOLD, in_words)(ACC *restrict acc, PARAMS k, sb_tile tile) {
-    enum { PER_WORD = sizeof(uint64_t) / sizeof(T), ROWS = WORD_ROWS, ALL = ROWS * PER_WORD };
+    enum { PER_WORD = WORD_BYTES / sizeof(T), ROWS = WORD_ROWS, ALL = ROWS * PER_WORD };
     (void)k;
     for (size_t j = 0; j < tile.count; j += ROWS) {
         const size_t top = min_size(j, tile.count - ROWS);
@@ -159,7 +159,7 @@ static NOINLINE void PASTE(FOLD, in_words)(ACC *restrict acc, PARAMS k, sb_tile 
         for (size_t i = 0; i < tile.length; i += PER_WORD) {
             const T *first = rows + min_size(i, tile.length - PER_WORD);
             _Pragma("GCC unroll 8") for (ptrdiff_t r = 0; r < ROWS; r++)
-                memcpy(x + r * PER_WORD, first + r * tile.stride, sizeof(uint64_t));
+                memcpy(x + r * PER_WORD, first + r * tile.stride, WORD_BYTES);
             VECTOR_LOOP (size_t w = 0; w < ALL; w++) {
                 ACC term = (ACC)TERM(k, x[w], 0);
                 a[w] = (ACC)COMBINE(a[w], term);

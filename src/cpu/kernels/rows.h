@@ -4,7 +4,7 @@
 
 #include "cpu/kernels/kernels.h"
 
-enum { BATCH_BYTES = 16, WORD_ROWS = 64 };
+enum { BATCH_BYTES = 16, WORD_BYTES = 8, WORD_ROWS = 64 };
 
 /* The first BATCH_BYTES of a vector's worth of rows, as that many columns. */
 INLINE void rows_load_batch(vu terms[4], const void *first, ptrdiff_t stride, size_t size) {
@@ -28,10 +28,10 @@ INLINE size_t rows_in_lanes(const sb_tile *tile, size_t size) {
     return tile->count - tile->count % (VECTOR_BYTES / size);
 }
 
-/* Whether narrower rows can be read as words of 64 bits, WORD_ROWS of them at a time. */
+/* Whether narrower rows can be read as words, WORD_ROWS of them at a time. */
 INLINE bool rows_suit_words(const sb_tile *tile, size_t size) {
     return size < 4 && tile->step == 1 && tile->count >= WORD_ROWS &&
-           tile->length * size >= sizeof(uint64_t);
+           tile->length * size >= WORD_BYTES;
 }
 
 /* Whether there are enough of them to be copied into columns, and lanes cannot read them. */
