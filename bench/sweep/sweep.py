@@ -4,7 +4,6 @@ import argparse
 import math
 import re
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -22,7 +21,7 @@ SAMPLE_SECONDS = 5e-5
 ROUNDS = 5
 ENOUGH_SECONDS = 0.02  # a call that takes this long is timed once
 RETRIES = 2  # of a cell that looks like a cliff
-PAUSE_SECONDS = 0.02  # before each, for a passing disturbance to end
+WARMING_SECONDS = 0.03  # before each: a short call can be 100 ns slower for its first 10 ms
 
 
 def race(timers: list[Timer]) -> list[float]:
@@ -45,7 +44,7 @@ def measure(cell: Cell, ours: Timer, plain: Timer | None) -> Cell:
         cell = replace(cell, ns=min(cell.ns, ns), beside_ns=min([cell.beside_ns, *beside]))
         if not cell.is_cliff:
             break
-        time.sleep(PAUSE_SECONDS)
+        ours(int(WARMING_SECONDS * 1e9 / cell.ns))
     return cell
 
 
