@@ -56,10 +56,9 @@ def worst(cells: list[Cell]) -> list[str]:
             str(c).replace(f" {c.n} ", f" {size_name(c.n)} "),
             f"{c.ns:,.0f}",
             f"{c.beside_ns:,.0f}",
-            f"{c.excess:.1f}",
+            f"{c.excess:.2f}",
         ]
         for c in sorted(each, key=lambda c: -c.excess)[:WORST]
-        if c.is_cliff
     ]
     return table(["worst cells on the CPU", "ns", "beside", "time / limit"], rows)
 
