@@ -49,10 +49,11 @@ endif()
 # What a test needs in order to use each device. Builds may share the compiled kernels.
 set(SAMEBITS_TEST_KERNELS ${PROJECT_BINARY_DIR}/kernels CACHE PATH "Where tests keep kernels")
 set(cpu_environment SAMEBITS_CACHE_DIR=${SAMEBITS_TEST_KERNELS}/samebits)
-# GCC 12's leak checker can crash on the thread-local variables of a library that dlopen loaded.
+# The leak checkers of GCC 12 and Clang 14 can crash on the thread-local variables of a library that dlopen loaded.
 set(cuda_environment ${cpu_environment} LD_LIBRARY_PATH=${MOCK_CUDA_DIR} ASAN_OPTIONS=intercept_tls_get_addr=0)
 # PoCL's LLVM leaks, and replaces the signal stack that ASan would free when a thread ends.
-set(opencl_environment ${cpu_environment} POCL_CACHE_DIR=${SAMEBITS_TEST_KERNELS}/pocl ASAN_OPTIONS=use_sigaltstack=0
+set(opencl_environment ${cpu_environment} POCL_CACHE_DIR=${SAMEBITS_TEST_KERNELS}/pocl
+  ASAN_OPTIONS=use_sigaltstack=0:intercept_tls_get_addr=0
   LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0)
 # PoCL would compile each kernel again for each size of group. One example lets it.
 set(specialising_environment ${opencl_environment})
@@ -125,4 +126,8 @@ endif()
 
 if(SAMEBITS_PYTHON_MODULE)
   add_subdirectory(python)
+endif()
+
+if(SAMEBITS_EMULATE_AVX512)
+  target_compile_definitions(test_process PRIVATE EMULATED_VECTORS) # they lie on the stack
 endif()

@@ -224,7 +224,7 @@ static void *longest_chain_of_retries(void *top) {
 
 TEST(a_call_keeps_to_its_stack) {
 #if !defined(__OPTIMIZE__) || defined(SANITISED) || defined(__SANITIZE_ADDRESS__) || \
-    defined(__SANITIZE_THREAD__)
+    defined(__SANITIZE_THREAD__) || defined(EMULATED_VECTORS)
     skip();
 #endif
     enum { BYTES = 1 << 20 };
