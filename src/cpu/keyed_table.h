@@ -102,7 +102,7 @@ typedef struct {
 typedef struct sb_keyed_kernels {
     /* One pass over a block. It stops short of a bad index, and gives FAULT_BAD_KEY. */
     uint32_t (*pass)(const bin_table *table, const keyed_block *block, uint32_t pass);
-    /* Converts n elements of fewer than 8 bytes, `step` elements apart, to f64, i64 or u64. */
+    /* Converts n elements of fewer than 8 bytes to f64, i64 or u64. */
     void (*widen)(void *restrict to, const void *from, size_t n, sb_type type);
     /* For a table of `count` bins. */
     block_survey (*survey)(const keyed_block *block, size_t count);

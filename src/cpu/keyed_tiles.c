@@ -28,13 +28,12 @@ static NOINLINE void copy_words(uint64_t *to, const sb_keyed_matrix *m, const ke
 INLINE const void *words_of(const sb_keyed_matrix *m, keyed_tile t, uint64_t *to) {
     const bool dense =
         (t.columns == 1 || m->column == 1) && (t.rows == 1 || m->row == (ptrdiff_t)t.columns);
-    const bool words = type_size(m->type) == 8;
-    if (words && dense && !m->swap) return first_of(m, t);
-    if (words || m->swap || !dense) {
+    if (m->swap || !dense) {
         copy_words(to, m, &t);
-    } else {
-        cpu_kernels()->keyed->widen(to, first_of(m, t), t.rows * t.columns, m->type);
+        return to;
     }
+    if (type_size(m->type) == 8) return first_of(m, t);
+    cpu_kernels()->keyed->widen(to, first_of(m, t), t.rows * t.columns, m->type);
     return to;
 }
 

@@ -102,19 +102,6 @@ INLINE void transpose(void *to, const void *from, size_t count, size_t n, sb_typ
     sb_pack(to, n, from, count, 1, n, (ptrdiff_t)count, (sb_packing){type, false, false});
 }
 
-static void store_copies(const sb_strip *s, size_t from, size_t n, const char *sums, char *spare,
-                         bool columns) {
-    const sb_type type = s->plan->job.result;
-    const size_t size = type_size(type), rows = columns ? n : s->count,
-                 width = columns ? s->count : n;
-    if (columns) transpose(spare, sums, n, s->count, type);
-    for (size_t r = 0; r < rows; r++) {
-        sb_dim at = columns ? strip_at(s, 0, from + r) : strip_at(s, r, from);
-        sb_unpack(prefix_at(s->plan, at), (columns ? plan_lane : plan_inner)(s->plan)->out,
-                  (columns ? spare : sums) + r * width * size, width, size);
-    }
-}
-
 static NOINLINE void scan_copies(const sb_strip *s) {
     const sb_pass pass = copying_pass(s->plan, s->count > 1 && lines_are_columns(s->plan));
     const size_t size = type_size(pass.job.input), out_size = type_size(pass.job.result);
@@ -131,7 +118,10 @@ static NOINLINE void scan_copies(const sb_strip *s) {
             room.exact ? scan_dense(s, &s->carry[j], terms + j * n * size, out, n)
                        : scan_long_integers(s, j, i, n, out);
         }
-        if (s->stores) store_copies(s, i, n, sums, room.x.bytes, pass.columns);
+        if (!s->stores) continue;
+        if (pass.columns) transpose(room.x.bytes, sums, n, s->count, pass.job.result);
+        store_prefixes(s->plan, strip_at(s, 0, i), pass.columns ? room.x.bytes : sums, s->count, n,
+                       pass.columns);
     }
 }
 

@@ -1,7 +1,6 @@
 /* Masked lines of floats that would otherwise suit lanes. Their terms are copied to the output,
  * with +0 for those that are absent, and scanned there with no mask. Only a sum of nothing but -0
  * could tell the difference. */
-#include "cpu/pack.h"
 #include "cpu/strip.h"
 
 INLINE bool has_minus_zero(const char *x, size_t n, sb_type bits_type) {
@@ -12,19 +11,6 @@ INLINE bool has_minus_zero(const char *x, size_t n, sb_type bits_type) {
         found |= (other - 1) & ~other;
     }
     return found >> 63;
-}
-
-/* Of a tile that starts at `at`. */
-static void store_tile(const sb_plan *plan, sb_dim at, const sb_tile *t, bool columns) {
-    const size_t size = type_size(plan->job.result);
-    const sb_dim down = *(columns ? plan_inner : plan_lane)(plan);
-    const ptrdiff_t step = (columns ? plan_lane : plan_inner)(plan)->out;
-    size_t rows = columns ? t->length : t->count, width = columns ? t->count : t->length;
-    if (down.out == step * (ptrdiff_t)width) width *= rows, rows = 1;
-    for (size_t r = 0; r < rows; r++) {
-        sb_unpack(prefix_at(plan, dim_advance(at, down, (ptrdiff_t)r)), step,
-                  (const char *)t->x + r * width * size, width, size);
-    }
 }
 
 /* False at a term that is -0. In place, only absent terms have then been overwritten. */
@@ -41,7 +27,7 @@ static NOINLINE bool copy_to_output(const sb_strip *s) {
             if (pass.job.input == SB_F32 ? has_minus_zero(t.x, t.count * t.length, SB_U32)
                                          : has_minus_zero(t.x, t.count * t.length, SB_U64))
                 return false;
-            store_tile(s->plan, strip_at(s, j, i), &t, pass.columns);
+            store_prefixes(s->plan, strip_at(s, j, i), t.x, t.count, t.length, pass.columns);
         }
     }
     return true;

@@ -2,6 +2,7 @@
 #ifndef SB_CPU_STRIP_H
 #define SB_CPU_STRIP_H
 
+#include "cpu/pack.h"
 #include "cpu/scan_kernels.h"
 #include "cpu/tile_copy.h"
 
@@ -63,6 +64,20 @@ INLINE sb_pass copying_pass(const sb_plan *plan, bool columns) {
     pass.job.were_integers = type_is_float(plan->job.result) && !type_is_float(plan->job.input);
     if (pass.job.were_integers) pass.job.input = SB_F64;
     return pass;
+}
+
+/* Stores n prefixes of each of `count` lines from `at` on, out of a dense tile. */
+INLINE void store_prefixes(const sb_plan *plan, sb_dim at, const char *tile, size_t count, size_t n,
+                           bool columns) {
+    const size_t size = type_size(plan->job.result);
+    const sb_dim down = *(columns ? plan_inner : plan_lane)(plan);
+    const ptrdiff_t step = (columns ? plan_lane : plan_inner)(plan)->out;
+    size_t rows = columns ? n : count, width = columns ? count : n;
+    if (down.out == step * (ptrdiff_t)width) width *= rows, rows = 1;
+    for (size_t r = 0; r < rows; r++) {
+        sb_unpack(prefix_at(plan, dim_advance(at, down, (ptrdiff_t)r)), step,
+                  tile + r * width * size, width, size);
+    }
 }
 
 /* All the columns of a strip, or as many whole rows as fit. */

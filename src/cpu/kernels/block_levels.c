@@ -75,12 +75,6 @@ INLINE vu add_term(vd sum[LEVELS], vd term, vd one, double *rest) {
     return vd_bits(term);
 }
 
-INLINE void deposit_units(sb_acc *acc, int64_t units, int exponent) {
-    const uint64_t size = (uint64_t)(units < 0 ? -units : units);
-    digits_deposit(acc, units < 0, (uint32_t)size, exponent);
-    digits_deposit(acc, units < 0, size >> 32, exponent + 32);
-}
-
 /* Deposits the terms, times 2^-lift. What each pass leaves goes to `rest`, which may be x. */
 static void add_levels(sb_acc *acc, const double *x, double *rest, size_t n, int top, int lift) {
     const int growth = presum_growth((n + STRIDE - 1) / STRIDE);
@@ -108,8 +102,8 @@ static void add_levels(sb_acc *acc, const double *x, double *rest, size_t n, int
             vu units = vd_bits(sum[0][k]) + vd_bits(sum[1][k]) - 2 * f64_bits(start[k]);
             EACH_SWAP (d)
                 units += vu_swap(units, d);
-            deposit_units(acc, (int64_t)LANE(units, 0),
-                          (int)(f64_bits(start[k]) >> 52) - 1075 - lift);
+            digits_deposit_signed(acc, (uint128)(int64_t)LANE(units, 0),
+                                  (int)(f64_bits(start[k]) >> 52) - 1075 - lift);
         }
     }
 }

@@ -46,6 +46,7 @@ static bool one_run(const sb_job *job, const void *x, const void *y, const doubl
     return LANE(results_conclude(sum, job, present, out, 0, 1), 0) != 0;
 }
 
+/* An `exact_pair` is the head and tail of a presum of doubles. */
 INLINE vu conclude(estimate sum, bool exact_pair, const sb_job *job, const double *present,
                    void *out, size_t j, size_t count) {
     return exact_pair ? results_conclude_exact(sum, job, present, out, j, count)
