@@ -98,6 +98,22 @@ TEST(lines_that_start_with_zeros_and_nans) {
     }
 }
 
+/* Beside the first term the others are too small to show, until the last takes it away again. */
+TEST(a_wide_range_of_terms_is_kept_beneath_a_large_one) {
+    enum { MOST = 3000 };
+    static double x[MOST], sums[MOST];
+    if (!type_is_tested(SB_F64)) skip();
+    for (size_t k = 0; k < scaled(20); k++) {
+        const size_t n = 600 + random_below(MOST - 600);
+        data_fill(x + 1, SB_F64, n - 2, DATA_full_cancelling);
+        x[0] = 0x1.8p1018, x[n - 1] = -x[0];
+        sb_view terms = sb_view_vector(x, SB_F64, n), out = sb_view_vector(sums, SB_F64, n);
+        force_threads(1);
+        check_scan((scan_question){{SB_SUM, SB_F64, SB_F64, {0}}, SB_INCLUSIVE, 0}, &terms, &out,
+                   false);
+    }
+}
+
 /* More lines than a strip has, and more terms than a tile. */
 TEST(large_masked_tables) {
     if (test_queue()) skip();
@@ -221,6 +237,7 @@ int main(void) {
         SEEDED(vectors),
         SEEDED(tables),
         SEEDED(lines_that_start_with_zeros_and_nans),
+        SEEDED(a_wide_range_of_terms_is_kept_beneath_a_large_one),
         SEEDED(large_masked_tables),
         SEEDED(lines_that_fill_a_group),
         SEEDED(many_lines_side_by_side),
