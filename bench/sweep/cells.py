@@ -9,7 +9,9 @@ TYPES = "f64 f32 i64 i32 i16 i8 u64 u32 u16 u8".split()
 DEVICE_TYPES = "f64 f32 i32".split()
 SIZES = [1, 10, 10**3, 10**5, 10**8]
 LAYOUTS = "contiguous strided transposed rows columns".split()
-DATA = "ordinary cancelling tied wide-range subnormal nan-laden".split()
+AWKWARD = "cancelling tied wide-range subnormal nan-laden".split()
+LEFT_OUT = "masked nans-skipped".split()  # ordinary data, of which some is to be left out
+DATA = ["ordinary", *AWKWARD, *LEFT_OUT]
 INTERFACES = "host view kernel python fortran program device".split()
 FAMILIES = "reduce map cumsum keyed segments acc copy bits-xor bits-count".split()
 
@@ -26,7 +28,9 @@ class Operation:
 
     def takes(self, type_: str, n: int, layout: str, data: str) -> bool:
         floats = type_[0] == "f"
-        if data != "ordinary" and not (floats and self.depends_on_data()):
+        if data not in ("ordinary", "masked") and not (floats and self.depends_on_data()):
+            return False
+        if data in LEFT_OUT and self.family not in ("reduce", "cumsum", "keyed"):
             return False
         if n < 10**3 and layout not in LAYOUTS[:2] or n == 1 and layout != "contiguous":
             return False
@@ -46,6 +50,8 @@ def covers(cell: "Cell") -> bool:
     interface, n, layout, data = cell.interface, cell.n, cell.layout, cell.data
     if interface == "device" and cell.type not in DEVICE_TYPES and "bits" not in cell.family:
         return False
+    if data in LEFT_OUT:
+        return interface in ("view", "python") and (n < SIZES[-1] or cell.type in DEVICE_TYPES)
     if n < SIZES[-1]:
         return True
     if layout == "contiguous":
@@ -63,14 +69,14 @@ class Cell:
     layout: str
     data: str
     ns: float
-    beside_ns: float  # the plain operation on ordinary data, and otherwise ours on ordinary data
+    beside_ns: float  # the plain operation or, if the data is awkward, ours on ordinary data
 
     @property
     def excess(self) -> float:
         """The time over what is allowed."""
-        if self.data == "ordinary":
-            return self.ns / (OVER_PLAIN * self.beside_ns + FIXED_NS)
-        return self.ns / (OVER_ORDINARY * self.beside_ns)
+        if self.data in AWKWARD:
+            return self.ns / (OVER_ORDINARY * self.beside_ns)
+        return self.ns / (OVER_PLAIN * self.beside_ns + FIXED_NS)
 
     @property
     def is_cliff(self) -> bool:

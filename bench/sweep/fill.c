@@ -6,7 +6,16 @@
 #include <math.h>
 #include <string.h>
 
-typedef enum { ORDINARY, CANCELLING, TIED, WIDE_RANGE, SUBNORMAL, NAN_LADEN } sweep_kind;
+typedef enum {
+    ORDINARY,
+    CANCELLING,
+    TIED,
+    WIDE_RANGE,
+    SUBNORMAL,
+    NAN_LADEN,
+    MASKED,
+    NANS_SKIPPED
+} sweep_kind;
 
 static void put(const job *j, void *x, size_t i, double value) {
     if (j->type == SB_F32) ((float *)x)[i] = (float)value;
@@ -65,6 +74,9 @@ void fill_lines(const job *j, sweep_kind kind, size_t lines, size_t n, char *x, 
             fill_operands(j, kind, (void *const[]){x + at, y + at, z + at}, n);
         } else {
             fill_terms(j, kind, x + at, y + at, n);
+        }
+        for (size_t i = 0; kind == NANS_SKIPPED && i < n; i++) {
+            if (i > 0 && random_below(10) == 0) put(j, x + at, i, NAN);
         }
         for (size_t i = 0; kind == NAN_LADEN && i < n; i++) {
             if (i == n / 2 || random_below(10) == 0) put(j, x + at, i, NAN);

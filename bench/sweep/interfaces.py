@@ -12,17 +12,24 @@ import numpy as np
 from native import Native, Timer
 from operands import Operands
 
-# The second is made only for ordinary data.
+# The second is not made for awkward data.
 Pair = tuple[Timer, Callable[[], Timer | None]]
 
 NUMPY_NAMES = {"sub": "subtract", "mul": "multiply", "div": "divide", "pow": "power"}
 NUMPY_NAMES |= {"atan2": "arctan2", "keyed": "bincount"}
+TAKE_WHERE = "sum prod mean var std min max all any".split()
 
 
 def python_call(o: Operands, module: str) -> str | None:
-    """The statement, in terms of x, y, key and out; None if NumPy has no such call."""
+    """The statement, in terms of x, y, keep, key and out; None if NumPy has no such call."""
     name = NUMPY_NAMES.get(o.operation.name, o.operation.name)
     axis = ", axis=-1" if o.along_axis else ""
+    if o.job.skip_nan:
+        name = f"nan{name}"
+    if o.job.mask:
+        if name not in TAKE_WHERE:
+            return None
+        axis += ", where=keep" + (", initial=1" if name in ("min", "max") else "")
     if name == "norm" and module == "np":
         return f"np.linalg.norm(x{axis})"
     if name == "dot" and o.inputs[0].ndim > 1:
@@ -46,6 +53,7 @@ def python(o: Operands) -> Pair | None:
     if not ours or not theirs:
         return None
     names = {"np": np, "sb": import_module("samebits"), "key": o.key, "out": o.out}
+    names["keep"] = o.keep
     names |= dict(zip("xy", o.inputs, strict=False))
     return statement_timer(ours, names), lambda: statement_timer(theirs, names)
 
@@ -87,7 +95,8 @@ def program(o: Operands, build: Path, folder: Path) -> Pair | None:
 
 def compiled(interface: str, o: Operands, native: Native) -> Pair | None:
     def plain() -> Timer | None:
-        loop = native.timer("intrinsic" if interface == "fortran" else "plain", o.job)
+        way = "plain" + ("_masked" if o.job.mask else "_skipping" if o.job.skip_nan else "")
+        loop = native.timer("intrinsic" if interface == "fortran" else way, o.job)
         trip = native.timer("round_trip", o.job) if interface == "device" else None
         return (lambda calls: loop(calls) + trip(calls)) if loop and trip else loop
 

@@ -17,6 +17,10 @@ typedef struct {
     ptrdiff_t stride, step;
     size_t results;                 /* elements of `out`; a reduction has 1, or one for each line */
     ptrdiff_t out_stride, out_step; /* where there is a result for each element */
+    uint8_t *mask, *keep;           /* a mask as bits, and as bytes in the same order; or NULL */
+    ptrdiff_t keep_stride, keep_step;
+    bool along_first; /* the lines are the columns of the view */
+    bool skip_nan;
 } job;
 
 typedef void runner(const job *j);
@@ -31,6 +35,8 @@ runner *prepare_kernel(const job *j);
 runner *prepare_fortran(const job *j);
 runner *prepare_intrinsic(const job *j);
 runner *prepare_plain(const job *j);
+runner *prepare_plain_masked(const job *j);
+runner *prepare_plain_skipping(const job *j);
 
 runner *plain_map(const job *j);
 

@@ -30,6 +30,7 @@ class Operands:
     out: Array
     along_axis: bool
     job: Job
+    keep: Array | None = None
 
 
 class Memory:
@@ -37,7 +38,7 @@ class Memory:
 
     def __init__(self, native: Native, largest: int) -> None:
         self.native = native
-        self.rooms = [np.empty(16 * largest + 2**16, np.uint8) for _ in range(5)]
+        self.rooms = [np.empty(16 * largest + 2**16, np.uint8) for _ in range(7)]
         self.holds: dict[int, object] = {}
 
     def room(self, k: int, type_: str, n: int) -> Array:
@@ -84,6 +85,22 @@ class Memory:
                 blocks = operand.T.reshape(-1, shape[1])
                 blocks[:-1], blocks[-1] = fresh[k], last[k]
 
+    def mask(self, o: Operands, layout: str) -> None:
+        """Half of the elements, and the first of each line. It is in C order, as the library asks,
+        so for columns the view is the table as it is stored."""
+        x = o.inputs[0]
+        o.job.along_first = layout == "columns"
+        room = self.room(5, "u8", x.size).view(bool)
+        o.keep = room.reshape(x.shape, order="F" if o.job.along_first else "C")
+        o.job.keep_stride, o.job.keep_step = o.keep.strides[0], o.keep.strides[-1]
+        bits = self.room(6, "u8", -(-x.size // 8))
+        if self.holds.get(5) != (x.size, layout):
+            self.holds[5] = (x.size, layout)
+            o.keep[...] = np.random.default_rng(x.size).integers(0, 2, x.shape, bool)
+            o.keep[..., 0] = True
+            bits[...] = np.packbits(room, bitorder="little")
+        o.job.mask, o.job.keep = bits.ctypes.data, o.keep.ctypes.data
+
     def keys(self, family: str, n: int) -> tuple[Array, int]:
         """Keys or offsets, and how many results they make."""
         key = self.room(3, "i64", n + 1)
@@ -122,5 +139,8 @@ class Memory:
         job.lines, job.length = n // x.shape[-1], x.shape[-1]
         job.stride, job.step = (x.strides[d] // x.itemsize for d in (0, -1))
         operands = Operands(op, inputs, key, out, along_axis, job)
-        self.fill(operands, data)
+        self.fill(operands, "ordinary" if data == "masked" else data)
+        if data == "masked":
+            self.mask(operands, layout)
+        job.skip_nan = data == "nans-skipped"
         return operands

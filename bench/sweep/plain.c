@@ -1,10 +1,26 @@
 /* The ordinary, inexact operations, for any layout. Whole contiguous arrays take the loops of
- * ../plain.c, which keep several vectors of running results. */
+ * ../plain.c, which keep several vectors of running results. It is also compiled with MASKED,
+ * for loops that read a byte of mask for each term, and with SKIPPING, for those that skip NaNs. */
 #include "../plain.h"
 #include "../plain_bits.h"
 #include "job.h"
 
 #include <string.h>
+
+/* KEPT is of element i of a line, whose value is `value`. */
+#if defined(MASKED)
+#define PREPARE prepare_plain_masked
+#define KEPT(value, line, i) \
+    ((void)(value), j.keep[(line) * (size_t)j.keep_stride + (i) * (size_t)j.keep_step])
+#elif defined(SKIPPING)
+#define PREPARE prepare_plain_skipping
+#define KEPT(value, line, i) (!__builtin_isunordered((value) + 0.0F, 0.0F))
+#else
+#define PREPARE prepare_plain
+#define KEPT(value, line, i) ((void)(value), true)
+#endif
+
+#define OR_ZERO(value, line, i) (term = (value), KEPT(term, line, i) ? term : 0)
 
 #define TEMPLATE "sweep/plain.inc"
 #include "../each_type.inc"
@@ -28,10 +44,14 @@ static runner *const find[] = {SB_TYPES(LIST_FIND)};
 static const plain_loops *loops;
 
 static void pass(const job *j, sb_op op) {
-    if (j->results == 1 && span(j) == j->lines * j->length) {
-        loops->whole[op][j->type](j->x, j->y, j->lines * j->length, j->out);
-    } else {
+    if (j->mask || j->results != 1 || span(j) != j->lines * j->length) {
         by_lines[op][j->type](j);
+    } else if (j->skip_nan) {
+        job whole = *j;
+        whole.length = span(j), whole.lines = 1, whole.step = 1;
+        by_lines[op][j->type](&whole);
+    } else {
+        loops->whole[op][j->type](j->x, j->y, j->lines * j->length, j->out);
     }
 }
 
@@ -55,7 +75,7 @@ static void bits(const job *j) {
     if (j->family == BITS_COUNT) plain_bits_count(j->x, NULL, j->length, j->out);
 }
 
-runner *prepare_plain(const job *j) {
+runner *PREPARE(const job *j) {
     loops = plain_loops_for(sb_isa());
     if (j->family == MAP) return plain_map(j);
     if (j->family > COPY) return bits;

@@ -3,27 +3,29 @@
 #define TOTAL NAME(total, TYPE)
 #define MEAN NAME(mean, TYPE)
 
-#define LOOP(name, Result, start, term, combine)                                      \
-    static void NAME(name, TYPE)(const job *the) {                                    \
-        const job j = *the;                                                           \
-        Result *restrict out = j.out;                                                 \
-        const T *x = j.x, *y = j.y;                                                   \
-        Result a, b;                                                                  \
-        if (j.lines > 1 && j.stride == 1) {                                           \
-            for (size_t i = 0; i < j.lines; i++)                                      \
-                out[i] = start;                                                       \
-            for (size_t k = 0; k < j.length; k++, x += j.step, y += j.step) {         \
-                for (size_t i = 0; i < j.lines; i++)                                  \
-                    a = out[i], b = (Result)(term), out[i] = (Result)(combine);       \
-            }                                                                         \
-            return;                                                                   \
-        }                                                                             \
-        for (size_t line = 0; line < j.lines; line++, x += j.stride, y += j.stride) { \
-            a = start;                                                                \
-            for (size_t k = 0, i = 0; k < j.length; k++, i += (size_t)j.step)         \
-                b = (Result)(term), a = (Result)(combine);                            \
-            out[line] = a;                                                            \
-        }                                                                             \
+#define LOOP(name, Result, start, term, combine)                                               \
+    static void NAME(name, TYPE)(const job *the) {                                             \
+        const job j = *the;                                                                    \
+        Result *restrict out = j.out;                                                          \
+        const T *x = j.x, *y = j.y;                                                            \
+        const Result none = start;                                                             \
+        Result a, b;                                                                           \
+        if (j.lines > 1 && j.stride == 1) {                                                    \
+            for (size_t i = 0; i < j.lines; i++)                                               \
+                out[i] = start;                                                                \
+            for (size_t k = 0; k < j.length; k++, x += j.step, y += j.step) {                  \
+                for (size_t i = 0; i < j.lines; i++)                                           \
+                    a = out[i], b = (Result)(term), b = KEPT(x[i], i, k) ? b : none,           \
+                    out[i] = (Result)(combine);                                                \
+            }                                                                                  \
+            return;                                                                            \
+        }                                                                                      \
+        for (size_t line = 0; line < j.lines; line++, x += j.stride, y += j.stride) {          \
+            a = start;                                                                         \
+            for (size_t k = 0, i = 0; k < j.length; k++, i += (size_t)j.step)                  \
+                b = (Result)(term), b = KEPT(x[i], line, k) ? b : none, a = (Result)(combine); \
+            out[line] = a;                                                                     \
+        }                                                                                      \
     }
 #include "../plain_operators.inc"
 
@@ -56,28 +58,30 @@ static void NAME(find, TYPE)(const job *the) {
 static void NAME(cumsum, TYPE)(const job *the) {
     const job j = *the;
     const T *x = j.x;
+    T term;
     TOTAL *restrict out = j.out;
     if (j.lines > 1 && j.out_stride == 1) {
         for (size_t i = 0; i < j.lines; i++)
-            out[i] = (TOTAL)x[i];
+            out[i] = (TOTAL)OR_ZERO(x[i], i, 0);
         for (size_t at = j.lines; at < j.results; at += j.lines) {
             for (size_t i = at; i < at + j.lines; i++)
-                out[i] = out[i - j.lines] + x[i];
+                out[i] = out[i - j.lines] + OR_ZERO(x[i], i, 0);
         }
         return;
     }
     for (size_t line = 0; line < j.lines; line++, x += j.stride, out += j.length) {
         TOTAL sum = 0;
         for (size_t k = 0; k < j.length; k++)
-            out[k] = sum += x[k * (size_t)j.step];
+            out[k] = sum += OR_ZERO(x[k * (size_t)j.step], line, k);
     }
 }
 
 static void NAME(keyed, TYPE)(const job *the) {
     const job j = *the;
+    T term;
     TOTAL *restrict bins = memset(j.out, 0, j.results * sizeof(TOTAL));
     for (size_t k = 0; k < j.length; k++)
-        bins[j.key[k]] += ((const T *)j.x)[k * (size_t)j.step];
+        bins[j.key[k]] += OR_ZERO(((const T *)j.x)[k * (size_t)j.step], 0, k);
 }
 
 static void NAME(segments, TYPE)(const job *the) {

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from cells import INTERFACES, SIZES, Cell
+from cells import AWKWARD, INTERFACES, LEFT_OUT, SIZES, Cell
 
 MARKER = "<!-- `make sweep` writes the rest of this page. -->"
 WORST = 12
@@ -42,10 +42,11 @@ def by_size(title: str, groups: dict[str, list[Cell]]) -> list[str]:
     rows = [
         [name]
         + [summary([c for c in cells if c.n == n and c.data == "ordinary"]) for n in SIZES]
-        + [summary([c for c in cells if c.data != "ordinary"])]
+        + [summary([c for c in cells if c.data == data]) for data in LEFT_OUT]
+        + [summary([c for c in cells if c.data in AWKWARD])]
         for name, cells in groups.items()
     ]
-    return table([title, *map(size_name, SIZES), "awkward"], rows)
+    return table([title, *map(size_name, SIZES), *LEFT_OUT, "awkward"], rows)
 
 
 def worst(cells: list[Cell]) -> list[str]:
@@ -89,7 +90,7 @@ def plot(by_interface: dict[str, list[Cell]], path: Path) -> None:
                 (place + (k - 2 + jitter.uniform(-0.4, 0.4)) / 6, cell.excess)
                 for place, cells in enumerate(by_interface.values())
                 for cell in cells
-                if cell.n == n and (cell.data == "ordinary") == ordinary
+                if cell.n == n and (cell.data in AWKWARD) != ordinary
             ]
             ax.scatter([x for x, _ in points], [y for _, y in points], 4, lw=0, label=size_name(n))
         ax.axhline(1, color="black", lw=1)

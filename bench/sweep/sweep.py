@@ -54,6 +54,8 @@ def sweep(options: argparse.Namespace, folder: Path) -> Iterator[Cell]:
         native.c.open_device(options.device.encode())
     memory = Memory(native, max(options.sizes))
     ordinary: dict[Cell, float] = {}
+    wanted = {*options.data, *("ordinary" for data in options.data if data in cells.AWKWARD)}
+    kinds = sorted(wanted, key=cells.DATA.index)
 
     def timers(interface: str, o: Operands) -> interfaces.Pair | None:
         if interface == "python":
@@ -63,7 +65,7 @@ def sweep(options: argparse.Namespace, folder: Path) -> Iterator[Cell]:
         return interfaces.compiled(interface, o, native)
 
     for type_, n, layout, data, op in product(
-        options.types, options.sizes, cells.LAYOUTS, cells.DATA, native.operations()
+        options.types, options.sizes, cells.LAYOUTS, kinds, native.operations()
     ):
         operands = None
         for interface in options.interfaces if op.takes(type_, n, layout, data) else []:
@@ -75,11 +77,12 @@ def sweep(options: argparse.Namespace, folder: Path) -> Iterator[Cell]:
             operands = operands or memory.operands(op, type_, n, layout, data)
             if not (pair := timers(interface, operands)):
                 continue
-            if data == "ordinary":
-                cell = measure(usual, pair[0], pair[1]())
-                ordinary[usual] = cell.ns
-            else:
+            if data in cells.AWKWARD:
                 cell = measure(replace(usual, data=data, beside_ns=ordinary[usual]), pair[0], None)
+            else:
+                cell = measure(replace(usual, data=data), pair[0], pair[1]())
+            if data == "ordinary":
+                ordinary[usual] = cell.ns
             yield cell
 
 
@@ -99,6 +102,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--sizes", nargs="+", type=int, choices=cells.SIZES, default=cells.SIZES[:-1]
     )
+    parser.add_argument("--data", nargs="+", choices=cells.DATA, default=cells.DATA)
     parser.add_argument("--device", default="opencl", help="for the interface `device`")
     parser.add_argument("--all", action="store_true", help="list every cell, not just the cliffs")
     parser.add_argument("--csv", type=Path, help="save every cell here")

@@ -7,6 +7,7 @@ static sb_queue *device_queue, *queue;
 static sb_view views[VIEWS];
 static sb_bits fields[2];
 static sb_acc total;
+static const sb_reduce_options *options;
 
 void open_device(const char *name) {
     sb_device *device;
@@ -16,9 +17,9 @@ void open_device(const char *name) {
 }
 
 static void reduce(const job *j) {
-    sb_axes axes = j->results == 1 ? SB_ALL_AXES : SB_AXIS(1);
-    must(j->op == SB_DOT ? sb_reduce_dot(queue, &views[X], &views[Y], axes, &views[OUT], NULL)
-                         : sb_reduce(queue, j->op, &views[X], axes, &views[OUT], NULL));
+    sb_axes axes = j->results == 1 ? SB_ALL_AXES : SB_AXIS(!j->along_first);
+    must(j->op == SB_DOT ? sb_reduce_dot(queue, &views[X], &views[Y], axes, &views[OUT], options)
+                         : sb_reduce(queue, j->op, &views[X], axes, &views[OUT], options));
 }
 
 static int operands;
@@ -28,8 +29,9 @@ static int operands;
     }
 CALL(map, sb_map(queue, j->op, &views[X], operands > 1 ? &views[Y] : NULL,
                  operands > 2 ? &views[Z] : NULL, &views[OUT], NULL))
-CALL(cumsum, sb_prefix_sum(queue, SB_INCLUSIVE, &views[X], j->lines > 1, &views[OUT], NULL))
-CALL(keyed, sb_reduce_by_key(queue, &views[X], &views[KEY], &views[OUT], NULL))
+CALL(cumsum, sb_prefix_sum(queue, SB_INCLUSIVE, &views[X], j->lines > 1 && !j->along_first,
+                           &views[OUT], options))
+CALL(keyed, sb_reduce_by_key(queue, &views[X], &views[KEY], &views[OUT], options))
 CALL(segments, sb_reduce_segments(queue, SB_SUM, &views[X], &views[KEY], &views[OUT], NULL))
 CALL(acc, sb_acc_add_view(&total, &views[X], NULL, false))
 CALL(copy, sb_copy(queue, &views[OUT], &views[X]))
@@ -43,6 +45,7 @@ static sb_view lines_of(const job *j, void *data, sb_type type, ptrdiff_t stride
     sb_view view = j->lines > 1 ? sb_view_matrix(data, type, j->lines, j->length, stride)
                                 : sb_view_vector(data, type, j->length);
     view.strides[view.ndim - 1] = step;
+    if (j->along_first) view = sb_view_matrix(data, type, j->length, j->lines, step);
     return view;
 }
 
@@ -61,6 +64,11 @@ static void make_views(const job *j) {
     fields[0] = sb_bits_of(j->out, SB_U64, SB_LOW_BIT_FIRST, 64 * j->length);
     fields[1] = sb_bits_of(j->x, SB_U64, SB_LOW_BIT_FIRST, 64 * j->length);
     sb_acc_init(&total);
+    static sb_bits mask;
+    static sb_reduce_options leaving_out;
+    mask = sb_bits_of(j->mask, SB_U8, SB_LOW_BIT_FIRST, j->lines * j->length);
+    leaving_out = (sb_reduce_options){.skip_nan = j->skip_nan, .mask = j->mask ? &mask : NULL};
+    options = j->mask || j->skip_nan ? &leaving_out : NULL;
 }
 
 runner *prepare_view(const job *j) {
