@@ -21,7 +21,7 @@ set(names arrays bit_cases bits bounds cases copy masks moments product queued r
 if(NOT SAMEBITS_TESTS_BARE)
   list(APPEND names acc process ranks saved)
 endif()
-list(APPEND names bins forms keyed keyed_cases limits lines)
+list(APPEND names bins forms gaps keyed keyed_cases limits lines)
 # The tests run up to 32 threads, and those that spin while they wait would starve the rest.
 foreach(name ${names})
   add_executable(test_${name} test_${name}.c)

@@ -23,6 +23,8 @@ typedef struct {
     size_t rows, n;
 } sb_grid;
 
+enum { SIFT_SLACK = 64 };
+
 /* A bitmap has a bit for each element of a dense tile, and one spare word after them. */
 typedef struct sb_mask_kernels {
     /* Copies bits of a mask to rows that start at bit `to` of a bitmap, where it is still clear. */
@@ -32,6 +34,10 @@ typedef struct sb_mask_kernels {
      * work in place on one row, stores whole vectors, and prefetches `ahead` bytes on. */
     void (*replace)(void *to, const void *base, sb_grid from, size_t size, const uint64_t *bitmap,
                     uint64_t filler, ptrdiff_t ahead);
+    /* Copies those of n dense, aligned elements whose bits are set, from bit `first` on, and says
+     * how many. It may work in place, and stores up to SIFT_SLACK bytes past them. */
+    size_t (*sift)(void *to, const void *from, size_t n, size_t size, const sb_field *mask,
+                   size_t first);
     /* These add the set bits of each row, or column, to its count. */
     void (*count_rows)(double *present, const uint64_t *bitmap, size_t rows, size_t n);
     void (*count_columns)(double *present, const uint64_t *bitmap, size_t rows, size_t n);

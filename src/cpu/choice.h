@@ -64,8 +64,7 @@ INLINE bool suits_table_moments(const sb_pass *pass) {
     const sb_job *job = &pass->job;
     return op_is_moment(job->op) && pass->columns && !pass->packed && job->length >= LOWEST_TABLE &&
            pass->plan->reduced_dims == 1 && plan_lane(pass->plan)->n >= NARROWEST_TABLE &&
-           job->length <= SHORT_MOMENTS && job->input == job->result && !job->skip_nan &&
-           !job->has_initial;
+           job->length <= SHORT_MOMENTS && job->input == job->result && !job->has_initial;
 }
 
 INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
@@ -86,6 +85,7 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
         return;
     }
     sb_pass_prepare(pass, plan, first_reducer(job, false), to_doubles);
+    if (job->masked && rounds(job) && job->op != SB_PROD) sb_pass_keep_in_place(pass);
     if (suits_table_moments(pass)) {
         pass->reducer = cpu_kernels()->table_moments;
         pass->width = pass->reducer->width;
@@ -120,7 +120,8 @@ INLINE const sb_reducer *next_for_sum(const sb_pass *tried) {
      */
     bool same_block = job->length > SHORT_RUN && !(job->op == SB_DOT && job->input == SB_F32);
     if (tried->reducer == k->short_sum && !same_block) return k->sum_estimate;
-    bool in_one_tile = !tried->packed && tried->plan->reduced_dims == 1 && !job->has_initial;
+    bool in_one_tile =
+        !tried->packed && !job->masked && tried->plan->reduced_dims == 1 && !job->has_initial;
     return tried->reducer == k->sum_estimate && in_one_tile &&
                    job->length <= (tried->columns ? TALLEST_CAREFUL : SHORT_RUN)
                ? k->careful_sum
@@ -136,12 +137,18 @@ INLINE const sb_reducer *next_reducer(const sb_pass *pass) {
         (tried == k->product_estimate && type_is_float(pass->plan->job.input)))
         return k->careful_product;
     if (op == SB_PROD) return tried == &sb_wide_product ? &sb_big_product : &sb_wide_product;
-    if (tried == k->table_moments && pass->plan->job.length <= TALLEST_MOMENTS)
+    if (tried == k->table_moments && pass->plan->job.length <= TALLEST_MOMENTS &&
+        !pass->plan->job.masked)
         return k->short_moments;
     if (op_is_moment(op))
         return tried == k->rough_moments || tried == k->table_moments ? k->moments_estimate
                                                                       : &sb_exact_moments;
     return next_for_sum(pass);
+}
+
+INLINE void prepare_next_pass(sb_pass *pass, const sb_pass *tried) {
+    sb_pass_prepare(pass, tried->plan, next_reducer(tried), false);
+    if (pass->reducer == cpu_kernels()->moments_estimate) sb_pass_keep_in_place(pass);
 }
 
 #endif

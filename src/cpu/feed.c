@@ -11,12 +11,19 @@ enum {
     WIDEST_GROUP = 16,       /* of results that a reducer takes together */
     FEW_RESULTS = 4,         /* fewer than this are not worth a lane each */
     SHORT_SEGMENT = 48,      /* runs shorter than this are joined before a reducer sees them */
+    SIFTED_RUN = 64,         /* the shortest that is worth sifting */
     FOLDED_COLUMNS = 192,    /* what narrow, dense tables are widened to */
     FOLDED_ROW_BYTES = 256   /* the same for masked ones, whose tiles should stay tall */
 };
 
 INLINE bool can_fold(const sb_plan *plan) {
     return plan->reduced_dims == 1 && !op_is_arg(plan->job.op);
+}
+
+INLINE bool can_sift(const sb_plan *plan) {
+    return plan_inner(plan)->mask == 1 && plan_inner(plan)->n >= SIFTED_RUN &&
+           plan->job.length > SUM_BLOCK && !op_is_arg(plan->job.op) &&
+           type_size(plan->job.input) >= 4;
 }
 
 /* Where the mask runs across the rows of a tile, as it does for a transposed array, a tile takes
@@ -37,22 +44,28 @@ static size_t packed_width(const sb_pass *pass, bool across) {
     return min_size(width, pass->counted ? min_size(pass->width, LANES_WIDTH) : pass->width);
 }
 
+/* Whether a reducer can read the terms where they are. */
+INLINE bool lies_ready(const sb_plan *plan, bool columns) {
+    const sb_dim *lane = plan_lane(plan), *inner = plan_inner(plan);
+    const sb_dim *dense = columns ? lane : inner, *other = columns ? inner : lane;
+    bool aligned =
+        (((uintptr_t)plan->x | (uintptr_t)plan->y) & (type_size(plan->job.input) - 1)) == 0;
+    return aligned && !plan->swap_x && !plan->swap_y && dense->x == 1 &&
+           (!plan->y || (dense->y == 1 && (other->x == other->y || other->n == 1)));
+}
+
 void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reducer,
                      bool to_doubles) {
     const sb_dim *lane = plan_lane(plan), *inner = plan_inner(plan);
     bool across = lane->n > 1 &&
                   (inner->n == 1 || (lane->x != 0 && abs_stride(lane->x) < abs_stride(inner->x)));
     bool columns = across && reducer->takes_columns;
-    const sb_dim *dense = columns ? lane : inner, *other = columns ? inner : lane;
-    bool aligned =
-        (((uintptr_t)plan->x | (uintptr_t)plan->y) & (type_size(plan->job.input) - 1)) == 0;
-    bool in_place = aligned && !to_doubles && !plan->swap_x && !plan->swap_y && dense->x == 1 &&
-                    (!plan->y || (dense->y == 1 && (other->x == other->y || other->n == 1)));
+    bool in_place = !to_doubles && lies_ready(plan, columns);
     bool in_scraps =
         plan->reduced_dims > 1 && inner->n * lane->n < SHORT_SEGMENT && !op_is_arg(plan->job.op);
     bool masked = plan->job.masked && plan->job.length > 0;
     bool packed = !in_place || in_scraps || masked;
-    *pass = (sb_pass){plan, reducer, plan->job, reducer->width, columns, packed, false, 0};
+    *pass = (sb_pass){plan, reducer, plan->job, reducer->width, columns, packed, false, false, 0};
     pass->job.were_integers = to_doubles;
     pass->job.masked = masked;
     if (to_doubles) pass->job.input = SB_F64;
@@ -61,8 +74,24 @@ void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reduc
         pass->counted = sb_mask_needs_counts(&pass->job);
         pass->filler = sb_mask_filler(&pass->job);
     }
+    if (masked && in_place && !across && can_sift(plan)) {
+        pass->sifted = true, pass->job.masked = false, pass->width = 1;
+        /* Without fillers, a minimum of nothing would pass for one of skipped NaNs. */
+        pass->counted |= op_is_extremum(plan->job.op) && type_is_float(plan->job.input);
+        return;
+    }
     pass->columns = columns && (lane->n >= FEW_RESULTS || (masked && can_fold(plan)));
     pass->width = packed_width(pass, across);
+}
+
+void sb_pass_keep_in_place(sb_pass *pass) {
+    const sb_plan *plan = pass->plan;
+    if (!pass->job.masked || !pass->columns || pass->job.were_integers ||
+        !mask_suits_columns(plan) || !lies_ready(plan, true) ||
+        abs_stride(plan_inner(plan)->x) < 2 || plan->reduced_dims > 1)
+        return;
+    pass->job.masked = pass->packed = pass->counted = false;
+    pass->width = pass->reducer->width;
 }
 
 /* A stretch of the innermost reduced axis. */
@@ -70,6 +99,7 @@ typedef struct {
     const char *x, *y;
     size_t length;
     int64_t index;
+    ptrdiff_t mask;
 } segment;
 
 /* The longest that starts at term `from` and has at most `most` terms. */
@@ -79,7 +109,8 @@ INLINE segment segment_at(const sb_plan *plan, sb_dim origin, size_t from, size_
     size_t n = plan_inner(plan)->n;
     return (segment){plan->x + (origin.x + at.x) * size,
                      plan->y ? plan->y + (origin.y + at.y) * size : NULL,
-                     plan->reduced_dims == 1 ? most : min_size(most, n - from % n), at.out};
+                     plan->reduced_dims == 1 ? most : min_size(most, n - from % n), at.out,
+                     origin.mask + at.mask};
 }
 
 INLINE sb_tile tile_in_place(const sb_plan *plan, segment s, size_t count) {
@@ -92,7 +123,9 @@ INLINE sb_tile tile_in_place(const sb_plan *plan, segment s, size_t count) {
                      inner->x,
                      s.index,
                      .index_step = inner->out,
-                     .cached = plan_fits_cache(plan)};
+                     .cached = plan_fits_cache(plan),
+                     .mask = plan->job.masked && plan->job.length ? tile_mask_of(plan, s.mask)
+                                                                  : (sb_tile_mask){0}};
 }
 
 sb_tile sb_pass_tile(const sb_pass *pass, sb_dim origin, size_t count) {
@@ -128,6 +161,7 @@ static size_t fold_start(const sb_pass *pass, sb_panel *panel, size_t count, siz
 INLINE sb_tile fold_tile(sb_tile tile, size_t copies) {
     tile.count *= copies;
     tile.step *= (ptrdiff_t)copies;
+    tile.mask.step *= copies;
     tile.length /= copies;
     return tile;
 }
@@ -151,7 +185,8 @@ static void feed_in_place(const sb_pass *pass, sb_panel *panel, sb_dim origin, s
                           size_t from, size_t to) {
     const sb_plan *plan = pass->plan;
     bool fold = pass->columns && can_fold(plan) && plan_inner(plan)->x == (ptrdiff_t)count &&
-                count < FOLDED_COLUMNS / 2;
+                count < FOLDED_COLUMNS / 2 &&
+                (!plan->job.masked || plan_inner(plan)->mask == (ptrdiff_t)count);
     size_t copies = fold ? fold_start(pass, panel, count, to - from, FOLDED_COLUMNS) : 1;
     while (from < to) {
         segment s = segment_at(plan, origin, from, to - from);
@@ -212,11 +247,23 @@ static NOINLINE bool feed_packed(const sb_pass *pass, sb_panel *panel, sb_dim or
     return room.exact;
 }
 
+static NOINLINE void feed_sifted(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_t from,
+                                 size_t to) {
+    sb_tile_room room;
+    while (from < to) {
+        const sb_tile tile = sb_sift_tile(&room, pass, origin, &from, to);
+        if (tile.length == 0) continue;
+        if (pass->counted) panel->present[0] += (double)tile.length;
+        pass->reducer->add(panel, &pass->job, &tile);
+    }
+}
+
 static bool feed_range(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_t count,
                        size_t from, size_t to) {
     panel_start(pass, panel, count);
-    if (pass->packed) return feed_packed(pass, panel, origin, count, from, to);
-    feed_in_place(pass, panel, origin, count, from, to);
+    if (pass->packed && !pass->sifted) return feed_packed(pass, panel, origin, count, from, to);
+    pass->sifted ? feed_sifted(pass, panel, origin, from, to)
+                 : feed_in_place(pass, panel, origin, count, from, to);
     return true;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     size_t width;    /* results in a panel */
     bool columns;    /* tiles run across results, rather than along terms */
     bool packed;     /* tiles are copies */
+    bool sifted;     /* the copies leave out what the mask does, so the reducer sees none */
     bool counted;    /* panels count the terms that the mask leaves */
     uint64_t filler; /* what the others become */
 } sb_pass;
@@ -19,6 +20,10 @@ typedef struct {
 /* `to_doubles` converts integers for a reducer that reads only floats. */
 void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reducer,
                      bool to_doubles);
+
+/* Makes a pass over masked columns give its reducer the mask, in place of copies, if they lie
+ * so that it can. */
+void sb_pass_keep_in_place(sb_pass *pass);
 
 /* All the terms of `count` results, for a pass that is not packed and has one reduced axis. */
 sb_tile sb_pass_tile(const sb_pass *pass, sb_dim origin, size_t count);

@@ -2,12 +2,18 @@
  * tail are exact (arith/presum.h), adding them is the one rounding. */
 #include "cpu/few_terms.h"
 #include "cpu/keyed.h"
+#include "cpu/keyed_tiles.h"
 
 enum { TINY_TERMS = 48, TINY_BINS = 64 };
 
 INLINE uint64_t element_of(const sb_keyed_matrix *m, size_t i, sb_type type) {
     return element_bits(type,
                         (const char *)m->at.handle + (ptrdiff_t)(i * type_size(type)) * m->row);
+}
+
+/* One that the mask leaves out is 0. */
+INLINE uint64_t term_of(const sb_keyed_plan *p, const sb_keyed_matrix *x, size_t i, sb_type type) {
+    return element_of(x, i, type) & -(uint64_t)mask_has(p, i);
 }
 
 INLINE uint64_t key_of(const sb_keyed_matrix *key, size_t i) {
@@ -27,7 +33,7 @@ INLINE bool sum_integers(const sb_keyed_plan *p, const sb_keyed_matrix *out, sb_
     for (size_t i = 0; i < p->n; i++) {
         uint64_t bin = key_of(&key, i);
         if (UNLIKELY(bin >= keys)) return false;
-        sum[bin] += element_of(&x, i, type);
+        sum[bin] += term_of(p, &x, i, type);
     }
     for (size_t k = 0; k < keys; k++)
         store_sum(&to, k, 8, sum[k]);
@@ -43,7 +49,7 @@ INLINE bool sum_floats(const sb_keyed_plan *p, const sb_keyed_matrix *out, sb_ty
         memset(sum[k], 0, 4 * sizeof *sum);
     for (size_t i = 0; i < p->n; i++) {
         uint64_t bin = key_of(&key, i);
-        uint64_t bits = element_of(&x, i, type);
+        uint64_t bits = term_of(p, &x, i, type);
         if (type == SB_F32) bits = f64_bits(f32_from_bits(bits));
         if (UNLIKELY(bin >= keys || bits == F64_SIGN)) return false;
         double head = presum_head(f64_from_bits(bits));
@@ -60,7 +66,7 @@ INLINE bool sum_floats(const sb_keyed_plan *p, const sb_keyed_matrix *out, sb_ty
 }
 
 bool sb_keyed_sum_tiny(const sb_keyed_plan *p, const sb_keyed_matrix *out) {
-    if (p->n > TINY_TERMS || p->keys > TINY_BINS || p->width != 1 || p->masked) return false;
+    if (p->n > TINY_TERMS || p->keys > TINY_BINS || p->width != 1) return false;
     if (!is_usual_total(p->x.type, out->type) || p->key.type == SB_U32 || p->x.swap || p->key.swap)
         return false;
     switch (p->x.type) {

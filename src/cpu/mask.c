@@ -73,7 +73,9 @@ size_t sb_mask_finish(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_
                       uint16_t *undecided) {
     bool indexed = op_is_arg(pass->job.op);
     if (indexed) correct_indices(pass->plan, panel, origin, count);
-    size_t left = pass->reducer->finish(panel, &pass->job, count, out, undecided);
+    sb_job job = pass->job;
+    if (pass->sifted) job.length = (size_t)panel->present[0];
+    size_t left = pass->reducer->finish(panel, &job, count, out, undecided);
     if (!indexed && !op_is_moment(pass->job.op))
         correct_empty(&pass->job, panel->present, count, out);
     return left;

@@ -1,7 +1,10 @@
-/* Masks. A reducer reads a copy of the input in which each absent term has become a filler, a value
- * that changes no result; in a dot, its partner becomes +0. Three things can tell a filler from
- * nothing: a mean's count, a result with no term at all, and an index that points at a filler. For
- * those the pass counts the terms that are present, and what follows puts the results right. */
+/* Masks. A long run, or a lone short one (sifted.h), is sifted: the reducer gets only the terms
+ * that are present. Sums and moments of columns read the mask themselves (kernels/gaps.h).
+ *
+ * Otherwise a reducer reads a copy of the input in which each absent term has become a filler, a
+ * value that changes no result; in a dot, its partner becomes +0. Three things can tell a filler
+ * from nothing: a mean's count, a result with no term at all, and an index that points at a filler.
+ * For those the pass counts the terms that are present, and what follows puts the results right. */
 #ifndef SB_CPU_MASK_H
 #define SB_CPU_MASK_H
 
@@ -15,6 +18,19 @@ INLINE sb_field mask_of(const sb_plan *plan) {
                       length,
                       ((length - 1) | plan->mask_twist) / 8 + 1,
                       plan->mask_twist};
+}
+
+/* Whether kernels that leave terms out as they read them (kernels/gaps.h) can take the columns of a
+ * plan that has a mask. */
+INLINE bool mask_suits_columns(const sb_plan *plan) {
+    return plan_lane(plan)->x == 1 && plan_lane(plan)->mask == 1 && plan->mask_twist == 0 &&
+           mask_of(plan).bytes >= 8 && !plan->job.skip_nan;
+}
+
+/* For a tile whose first term has the bit `first`. */
+INLINE sb_tile_mask tile_mask_of(const sb_plan *plan, ptrdiff_t first) {
+    return (sb_tile_mask){plan->mask, mask_of(plan).bytes - 8, (size_t)(plan->first.mask + first),
+                          (size_t)plan_inner(plan)->mask};
 }
 
 /* Both take the job as the reducer sees it. */

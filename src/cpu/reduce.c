@@ -84,7 +84,7 @@ static NOINLINE sb_status settle(const sb_pass *tried, sb_dim origin, bool may_s
     const sb_plan *plan = tried->plan;
     if (op_is_arg(plan->job.op)) return SB_ERR_EMPTY;
     sb_pass pass;
-    sb_pass_prepare(&pass, plan, next_reducer(tried), false);
+    prepare_next_pass(&pass, tried);
     sb_status status = SB_OK;
     /* Lanes that would stand idle may as well repeat the results in a gap. */
     const bool in_lanes =

@@ -11,6 +11,14 @@
 #include "samebits/acc.h"
 #include "samebits/product.h"
 
+/* A mask that a reducer reads where it lies. Term i of result j has bit first + j + i * step, which
+ * may wrap round. */
+typedef struct {
+    const uint8_t *bytes; /* low bit first; NULL if there is no such mask */
+    size_t last_word;     /* the last byte from which 8 can be read */
+    size_t first, step;
+} sb_tile_mask;
+
 /* Term i of result j is x[j * stride + i * step]. Either step is 1 or, for reducers that take
  * columns, stride is 1. The elements are aligned and in the host's byte order. */
 typedef struct {
@@ -23,7 +31,8 @@ typedef struct {
      * indices start again `row_index` further on in each. */
     size_t row;
     int64_t row_index;
-    bool cached; /* the whole call is small enough to stay in cache */
+    bool cached;       /* the whole call is small enough to stay in cache */
+    sb_tile_mask mask; /* only for columns of floats, whose sums or moments are being estimated */
 } sb_tile;
 
 enum {

@@ -92,11 +92,13 @@ static bool scan_in_pieces(scan *s) {
 
 INLINE bool scan_if_short(const sb_plan *plan) {
     const sb_job *job = &plan->job;
-    return plan->outputs == 1 && job->length <= SHORT_LINE &&
-           is_usual_total(job->input, job->result) && !job->masked && !job->skip_nan &&
-           !job->has_initial && !plan->swap_x &&
-           sb_cpu_scan_short(&(sb_short_line){job->input, job->length, plan->x, plan->out,
-                                              plan_inner(plan)->x, plan_inner(plan)->out});
+    if (plan->outputs != 1 || job->length > SHORT_LINE ||
+        !is_usual_total(job->input, job->result) || job->has_initial || plan->swap_x)
+        return false;
+    const sb_short_line line = {job->input, job->length,         plan->x,
+                                plan->out,  plan_inner(plan)->x, plan_inner(plan)->out};
+    return job->masked || job->skip_nan ? sb_cpu_scan_short_with_gaps(&line, plan)
+                                        : sb_cpu_scan_short(&line);
 }
 
 void sb_cpu_scan(const sb_plan *plan, bool exclusive) {

@@ -22,4 +22,7 @@ typedef struct {
 /* False, with nothing stored, if the terms are better left to sb_cpu_scan. */
 bool sb_cpu_scan_short(const sb_short_line *line);
 
+/* The same for the one line of a plan that has a mask, or skips NaNs. */
+bool sb_cpu_scan_short_with_gaps(const sb_short_line *line, const sb_plan *plan);
+
 #endif

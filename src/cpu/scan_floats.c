@@ -209,6 +209,7 @@ static NOINLINE bool scan_in_lanes(const sb_strip *s) {
             return false;
     }
     sb_tile tile = strip_tile(s);
+    if (s->plan->job.masked) tile.mask = tile_mask_of(s->plan, strip_at(s, 0, s->from).mask);
     bool all_done =
         cpu_kernels()->scan->lanes(&lines, !s->carry, &tile, strip_output(s, s->from), mode_of(s));
     if (!all_done || s->carry) take_over(s, &lines);
@@ -220,6 +221,8 @@ void sb_scan_floats(const sb_strip *s) {
     bool suits_lanes = s->count > 1 && plan->job.input == plan->job.result &&
                        (lines_are_columns(plan) ||
                         (s->to - s->from) * type_size(plan->job.input) <= LONGEST_LANE_ROW);
-    if (suits_lanes && plan->job.masked && sb_scan_masked(s)) return;
-    if (!suits_lanes || !terms_are_plain(plan) || !scan_in_lanes(s)) scan_by_lines(s);
+    const bool readable =
+        !plan->job.masked || (mask_suits_columns(plan) && plan_lane(plan)->out == 1);
+    if (suits_lanes && !readable && sb_scan_masked(s)) return;
+    if (!suits_lanes || !readable || !terms_are_native(plan) || !scan_in_lanes(s)) scan_by_lines(s);
 }

@@ -33,7 +33,8 @@ typedef struct sb_scan_kernels {
      * exactly zero is stored as +0, and of what the carry has seen only the specials change. */
     void (*run)(sb_carry *carry, const void *x, void *out, size_t n, sb_scan_mode mode);
     /* Takes each line of a tile, of any strides, as far as it can. False if some line is not done.
-     * `whole` lines all start as the first does, and those that are done leave no sums. */
+     * `whole` lines all start as the first does, and those that are done leave no sums. The tile
+     * may have a mask if its stride and the output's are 1. */
     bool (*lanes)(sb_scan_lanes *lines, bool whole, const sb_tile *tile, sb_scan_output to,
                   sb_scan_mode mode);
     /* Moves the sums of a multiple of COLUMN_GROUP lines of integers past a tile, and stores their

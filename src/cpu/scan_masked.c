@@ -1,6 +1,6 @@
-/* Masked lines of floats that would otherwise suit lanes. Their terms are copied to the output,
- * with +0 for those that are absent, and scanned there with no mask. Only a sum of nothing but -0
- * could tell the difference. */
+/* Masked lines of floats that would suit lanes, if those could read the mask. Their terms are
+ * copied to the output, with +0 for those that are absent, and scanned there with no mask. Only a
+ * sum of nothing but -0 could tell the difference. */
 #include "cpu/strip.h"
 
 INLINE bool has_minus_zero(const char *x, size_t n, sb_type bits_type) {

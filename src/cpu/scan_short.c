@@ -1,8 +1,10 @@
 /* Prefix sums of a line so short that setting lanes up would take most of the time. If the sums of
  * heads and of tails are exact (arith/presum.h), adding them is the one rounding. */
 #include "arith/running.h"
+#include "cpu/bit_kernels.h"
 #include "cpu/few_terms.h"
 #include "cpu/float_env.h"
+#include "cpu/mask.h"
 #include "cpu/scan.h"
 
 INLINE uint64_t term_of(sb_short_line l, size_t i, sb_type type) {
@@ -73,4 +75,27 @@ bool sb_cpu_scan_short(const sb_short_line *line) {
     bool done = scan_either(line);
     float_env_leave(saved);
     return done;
+}
+
+/* Absent terms become +0. False at a -0, since a sum of only those could tell the difference. */
+INLINE bool fill_gaps(void *to, sb_short_line l, const sb_plan *plan, size_t size) {
+    const sb_field mask = plan->job.masked ? mask_of(plan) : (sb_field){0};
+    const size_t step = (size_t)plan_inner(plan)->mask;
+    const bool floats = type_is_float(l.type), masked = plan->job.masked;
+    const float_format f = format_of(size == 4 ? SB_F32 : SB_F64);
+    const uint64_t most = plan->job.skip_nan ? f.infinity : UINT64_MAX;
+    for (size_t i = 0; i < l.n; i++) {
+        const uint64_t bits = term_of(l, i, unsigned_of_size(size));
+        if (UNLIKELY(floats && bits == f.sign)) return false;
+        const bool present = ((bits & ~f.sign) <= most) & (!masked || field_bit(&mask, i * step));
+        element_store(to, i, size, bits & -(uint64_t)present);
+    }
+    return true;
+}
+
+bool sb_cpu_scan_short_with_gaps(const sb_short_line *line, const sb_plan *plan) {
+    uint64_t copy[SHORT_LINE];
+    WITH_SIZE(size, type_size(line->type), if (!fill_gaps(copy, *line, plan, size)) return false)
+    return sb_cpu_scan_short(
+        &(sb_short_line){line->type, line->n, copy, line->out, 1, line->out_step});
 }

@@ -25,9 +25,13 @@ void sb_scan_integers(const sb_strip *strip);
 bool sb_scan_masked(const sb_strip *strip);
 
 /* Whether kernels can read the terms where they are. */
+INLINE bool terms_are_native(const sb_plan *plan) {
+    return !plan->swap_x && ((uintptr_t)plan->x & (type_size(plan->job.input) - 1)) == 0;
+}
+
+/* And without a mask. */
 INLINE bool terms_are_plain(const sb_plan *plan) {
-    return !plan->job.masked && !plan->swap_x &&
-           ((uintptr_t)plan->x & (type_size(plan->job.input) - 1)) == 0;
+    return !plan->job.masked && terms_are_native(plan);
 }
 
 INLINE sb_dim strip_at(const sb_strip *s, size_t line, size_t term) {

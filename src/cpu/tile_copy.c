@@ -153,3 +153,28 @@ sb_tile sb_copy_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, siz
     if (masked && y.base) replace_in_copy(room, pass, &y, count * most);
     return tile;
 }
+
+sb_tile sb_sift_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t *from,
+                     size_t to) {
+    const sb_plan *plan = pass->plan;
+    const sb_field mask = mask_of(plan);
+    const size_t size = type_size(plan->job.input), run = plan_inner(plan)->n;
+    const size_t most = (plan->y || !plan_fits_cache(plan) ? ROOM_BYTES / 2 : ROOM_BYTES) / size;
+    size_t kept = 0;
+    for (size_t n; *from < to && kept < most - most / 4; *from += n) {
+        const sb_dim at = dims_locate(plan->reduced, plan->reduced_dims, *from);
+        const size_t first = (size_t)(plan->first.mask + origin.mask + at.mask);
+        n = min_size(to - *from, (most - kept) & ~(size_t)63);
+        if (plan->reduced_dims > 1) n = min_size(n, run - *from % run);
+        if (plan->y) {
+            cpu_kernels()->mask->sift(room->y.bytes + kept * size,
+                                      plan->y + (origin.y + at.y) * (ptrdiff_t)size, n, size, &mask,
+                                      first);
+        }
+        kept += cpu_kernels()->mask->sift(room->x.bytes + kept * size,
+                                          plan->x + (origin.x + at.x) * (ptrdiff_t)size, n, size,
+                                          &mask, first);
+    }
+    return (sb_tile){room->x.bytes, plan->y ? room->y.bytes : NULL, 1, kept, (ptrdiff_t)kept,
+                     .step = 1};
+}

@@ -33,4 +33,9 @@ sb_tile sb_copy_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, siz
 sb_tile sb_copy_band(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t from,
                      size_t rows, size_t n);
 
+/* For a sifted pass: a tile of the terms that are present, which may be none. It takes them from
+ * term *from on, which it moves towards `to`. */
+sb_tile sb_sift_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t *from,
+                     size_t to);
+
 #endif

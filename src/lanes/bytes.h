@@ -4,8 +4,10 @@
  *   vu_sum_bytes        the sum of the bytes of each lane
  *   vu_nonzero_bytes    bit k is set if byte k is not zero
  *   vu_choose           element k, of `size` bytes, comes from `yes` if bit k is set
- *   vu_majority, vu_parity    the carry and the sum of three bits, at every position
- *   vu_count_natively   the set bits of each lane, where LANES_MAY_COUNT and lanes_can_count() */
+ *   vu_ordered          bit k is set if neither float or double k is NaN, where
+ * LANES_MASKS_ARE_BITS vu_majority, vu_parity    the carry and the sum of three bits, at every
+ * position vu_count_natively   the set bits of each lane, where LANES_MAY_COUNT and
+ * lanes_can_count() */
 #ifndef SB_LANES_BYTES_H
 #define SB_LANES_BYTES_H
 
@@ -97,7 +99,13 @@ INLINE vu vu_choose(uint64_t bits, size_t size, vu yes, vu no) {
 #endif
 
 #if defined(SB_ISA_AVX512) && !defined(SB_EMULATE_AVX512)
+#define LANES_MASKS_ARE_BITS 1
 #define LANES_MAY_COUNT 1
+
+INLINE uint16_t vu_ordered(vu x, vu y, bool f32) {
+    return f32 ? _mm512_cmp_ps_mask((__m512)x, (__m512)y, _CMP_ORD_Q)
+               : _mm512_cmp_pd_mask((__m512d)x, (__m512d)y, _CMP_ORD_Q);
+}
 
 INLINE bool lanes_can_count(void) {
     return __builtin_cpu_supports("avx512vpopcntdq");
@@ -110,6 +118,7 @@ INLINE vu vu_count_natively(vu x) {
     return counts;
 }
 #else
+#define LANES_MASKS_ARE_BITS 0
 #define LANES_MAY_COUNT 0
 #endif
 

@@ -85,6 +85,20 @@ INLINE vd vd_hidden_one(void) {
     return vd_set(LANES_FMA ? one : 1);
 }
 
+/* Rounds two vectors of doubles to one of floats. */
+INLINE vf vf_of_halves(vd low, vd high) {
+#if LANES == 1
+    return (vf){(float)low, (float)high};
+#else
+    typedef double both __attribute__((vector_size(16 * LANES)));
+    const union {
+        vd half[2];
+        both whole;
+    } x = {{low, high}};
+    return __builtin_convertvector(x.whole, vf);
+#endif
+}
+
 /* Two columns of floats, as vd_load_pairs gives doubles. */
 INLINE void vd_widen_pairs(vd column[2], const float *p, ptrdiff_t stride) {
     vu pairs = vu_set(0);

@@ -1,6 +1,7 @@
 /* The view calls: reductions, to results or to accumulators' rows. */
 #include "cpu/reduce.h"
 #include "base/error.h"
+#include "cpu/sifted.h"
 #include "ops/operators.h"
 #include "ops/request.h"
 #include "ops/run.h"
@@ -49,6 +50,8 @@ static NOINLINE sb_status reduce_lines(sb_queue *queue, sb_op op, const sb_view 
     plan.outputs = plan.kept[0].n = results.n;
     plan.kept[0].x = plan.kept[0].y = x->strides[across];
     plan.reduced[0].x = plan.reduced[0].y = x->strides[along];
+    if (job.masked && !plan_mask(&plan, options->mask, along, out, results))
+        return reduce_by_plan(queue, op, x, y, axes, out, options);
     return sb_cpu_reduce(&plan);
 }
 
@@ -60,15 +63,35 @@ static NOINLINE sb_status reduce_copy(const sb_job *job, const sb_view *x, const
                                out);
 }
 
+/* False if it has failed, or the call is not one for sb_cpu_reduce_sifted. */
+static NOINLINE bool reduce_sifted(sb_op op, const sb_view *x, const sb_view *y, view_run run,
+                                   const sb_view *out, const sb_reduce_options *options) {
+    sb_field mask;
+    if (run.n * type_size(x->type) > SIFTED_BYTES || !is_host_scalar(out) ||
+        !is_plain_mask(options->mask, run.n, &mask))
+        return false;
+    sb_job job = job_for(op, x->type, out->type, options);
+    job.length = run.n;
+    const sb_grid terms = run.transposed ? (sb_grid){0, 1, x->strides[1], x->shape[0], x->shape[1]}
+                                         : (sb_grid){0, 0, (ptrdiff_t)run.step, 1, run.n};
+    uint64_t result;
+    if (sb_job_check(&job) != SB_OK ||
+        !sb_cpu_reduce_sifted(&job, x->data, y ? y->data : NULL, terms, &mask, &result))
+        return false;
+    WITH_SIZE(size, type_size(job.result), memcpy(out->data, &result, size))
+    return true;
+}
+
 static sb_status reduce(sb_queue *queue, sb_op op, const sb_view *x, const sb_view *y, sb_axes axes,
                         const sb_view *out, const sb_reduce_options *options) {
     view_run run;
-    if (!on_cpu(queue) || (options && options->mask) || !view_is_run(x, &run) ||
-        (op == SB_DOT && !is_same_run(y, x)))
+    if (!on_cpu(queue) || !view_is_run(x, &run) || (op == SB_DOT && !is_same_run(y, x)))
         return reduce_by_plan(queue, op, x, y, axes, out, options);
     if (axes != SB_ALL_AXES && axes != SB_AXIS(x->ndim) - 1)
         return reduce_lines(queue, op, x, y, run, axes, out, options);
-    if (!is_host_scalar(out) || (op_is_arg(op) && run.transposed && run.n > SMALL_MATRIX))
+    const bool masked = options && options->mask;
+    if (masked && reduce_sifted(op, x, y, run, out, options)) return SB_OK;
+    if (masked || !is_host_scalar(out) || (op_is_arg(op) && run.transposed && run.n > SMALL_MATRIX))
         return reduce_by_plan(queue, op, x, y, axes, out, options);
     sb_job job = job_for(op, x->type, out->type, options);
     job.length = run.n;

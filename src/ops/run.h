@@ -5,6 +5,7 @@
 #define SB_OPS_RUN_H
 
 #include "cpu/pack.h"
+#include "ops/bit_field.h"
 #include "samebits/view.h"
 
 enum { LONGEST_COPIED_RUN = 1024, RUN_LIMIT = 1 << 20 /* on a length or a stride */ };
@@ -54,11 +55,37 @@ INLINE bool is_same_run(const sb_view *y, const sb_view *x) {
            y->shape[last] == x->shape[last] && y->strides[last] == x->strides[last];
 }
 
+INLINE size_t run_bytes(const sb_view *view, view_run run) {
+    return ((run.n - 1) * run.step + 1) * type_size(view->type);
+}
+
 /* Whether two runs may share a byte. */
 INLINE bool runs_overlap(const sb_view *a, view_run in_a, const sb_view *b, view_run in_b) {
     const uintptr_t p = (uintptr_t)a->data, q = (uintptr_t)b->data;
-    return spans_overlap(p, p + ((in_a.n - 1) * in_a.step + 1) * type_size(a->type), q,
-                         q + ((in_b.n - 1) * in_b.step + 1) * type_size(b->type));
+    return spans_overlap(p, p + run_bytes(a, in_a), q, q + run_bytes(b, in_b));
+}
+
+/* Whether it is in host memory, and has a bit for each of the n elements of a run. */
+INLINE bool is_plain_mask(const sb_bits *bits, size_t n, sb_field *field) {
+    if (bits->array || bits->offset || (intptr_t)bits->words <= 0 || !is_word(bits->word) ||
+        (unsigned)bits->order > SB_HIGH_BIT_FIRST || bits->length != n ||
+        (uintptr_t)bits->words & (type_size(bits->word) - 1))
+        return false;
+    *field = field_of(bits, (sb_place){bits->words, 0});
+    return true;
+}
+
+/* Gives its mask to a plan for the rows or the columns of a matrix. False unless that is plain,
+ * and apart from the output. */
+INLINE bool plan_mask(sb_plan *plan, const sb_bits *bits, bool rows, const sb_view *out,
+                      view_run results) {
+    sb_field field;
+    if (!is_plain_mask(bits, plan->outputs * plan->job.length, &field)) return false;
+    plan->mask = bits->words, plan->mask_length = field.length, plan->mask_twist = field.twist;
+    plan->kept[0].mask = rows ? (ptrdiff_t)plan->job.length : 1;
+    plan->reduced[0].mask = rows ? 1 : (ptrdiff_t)plan->outputs;
+    const uintptr_t words = (uintptr_t)bits->words, first = (uintptr_t)out->data;
+    return !spans_overlap(words, words + field.bytes, first, first + run_bytes(out, results));
 }
 
 /* The elements side by side: where they are, or copied to `room`. NULL for a NULL view. */

@@ -11,19 +11,20 @@
 INLINE bool plan_runs(sb_plan *plan, const sb_view *x, int axis, const sb_view *out,
                       const sb_reduce_options *options) {
     view_run terms, sums;
-    if ((options && options->mask) || !view_is_run(x, &terms) || !view_is_run(out, &sums) ||
-        sums.step == 0 || axis >= x->ndim || out->ndim != x->ndim || sums.n != terms.n ||
-        out->shape[0] != x->shape[0] || (x->ndim == 2 && (x->shape[0] == 1 || x->shape[1] == 1)) ||
+    if (!view_is_run(x, &terms) || !view_is_run(out, &sums) || sums.step == 0 || axis >= x->ndim ||
+        out->ndim != x->ndim || sums.n != terms.n || out->shape[0] != x->shape[0] ||
+        (x->ndim == 2 && (x->shape[0] == 1 || x->shape[1] == 1)) ||
         runs_overlap(x, terms, out, sums))
         return false;
     sb_job job = job_for(SB_SUM, x->type, out->type, options);
     job.length = x->shape[axis];
     plan_for_array(plan, job, x->data, NULL, out->data);
     plan->reduced[0].x = x->strides[axis], plan->reduced[0].out = out->strides[axis];
-    if (x->ndim == 1) return true;
-    plan->outputs = plan->kept[0].n = x->shape[!axis];
-    plan->kept[0].x = x->strides[!axis], plan->kept[0].out = out->strides[!axis];
-    return true;
+    if (x->ndim == 2) {
+        plan->outputs = plan->kept[0].n = x->shape[!axis];
+        plan->kept[0].x = x->strides[!axis], plan->kept[0].out = out->strides[!axis];
+    }
+    return !job.masked || plan_mask(plan, options->mask, axis == x->ndim - 1, out, sums);
 }
 
 sb_status sb_prefix_sum(sb_queue *queue, sb_prefix_kind kind, const sb_view *x, int axis,

@@ -5,6 +5,7 @@
 
 #include "arith/presum.h"
 #include "arith/short_dot.h"
+#include "cpu/kernels/gaps.h"
 #include "cpu/kernels/rows.h"
 
 enum { LONGEST_LANE_ROW = 64 }; /* longer rows are better summed one at a time */
@@ -25,6 +26,7 @@ typedef struct {
     size_t count, length;
     ptrdiff_t stride, step;
     ptrdiff_t ahead; /* for columns: the bytes from a term to one that will be wanted soon */
+    sb_tile_mask mask;
 } group;
 
 /* The results in a full group: one vector of elements. */
@@ -41,7 +43,8 @@ INLINE group group_of(const sb_tile *tile, bool f32, size_t first, size_t from, 
                    to - from,
                    tile->stride,
                    tile->step,
-                   band_lookahead(tile, from, to, f32 ? 4 : 8)};
+                   band_lookahead(tile, from, to, f32 ? 4 : 8),
+                   mask_from(tile->mask, first, from)};
 }
 
 /* How a group lies in memory. Rows come only in full groups. */
@@ -70,23 +73,20 @@ typedef struct {
     short_dot dot;
     vd rough[2]; /* of a dot of floats: plain sums of its exact products, */
     vf size;     /* and of their sizes */
-    vu skipped;  /* counts NaNs, in the elements' own format */
+    vu present;  /* counts the terms between gaps, in the elements' own format */
 } group_state;
 
-/* Counts them, and leaves -0 in their places. */
-INLINE vu group_drop_nans(group_state *s, vu x, bool f32) {
-    if (f32) {
-        const vw nan = (vw)(((vw)x & ~F32_SIGN) > F32_INFINITY);
-        s->skipped = (vu)((vf)s->skipped + (vf)(nan & (uint32_t)f32_bits(1)));
-        return (vu)(((vw)x & ~nan) | (nan & F32_SIGN));
-    }
-    const vu nan = vd_is_nan(vd_from_bits(x));
-    s->skipped = vd_bits(vd_from_bits(s->skipped) + vd_from_bits(nan & f64_bits(1)));
-    return vu_select(nan, vu_set(F64_SIGN), x);
+/* Counts the terms that are there, and leaves -0, or -0 times 0, in place of the others. */
+INLINE void group_fill_gaps(group_state *s, vu *x, vu *y, presence there, bool f32) {
+    const vu one_more = f32 ? (vu)((vf)s->present + 1) : vd_bits(vd_from_bits(s->present) + 1);
+    s->present = if_present(there, f32, one_more, s->present);
+    *x = if_present(there, f32, *x, vu_set(F64_SIGN | (f32 ? F32_SIGN : 0)));
+    *y = if_present(there, f32, *y, vu_set(0));
 }
 
-INLINE void group_add(group_state *s, vu x, vu y, bool dot, bool f32, bool skip_nan) {
-    if (skip_nan) x = group_drop_nans(s, x, f32);
+/* `bits` are those of a mask. */
+INLINE void group_add(group_state *s, vu x, vu y, uint64_t bits, bool dot, bool f32, gaps kind) {
+    if (kind) group_fill_gaps(s, &x, &y, presence_of(kind, bits, x, dot ? y : x, f32), f32);
     if (!dot && f32) s->narrow = presum32_add(s->narrow, (vf)x);
     if (!dot && !f32) s->wide = presum64_add(s->wide, vd_from_bits(x));
     if (dot && !f32)
@@ -100,9 +100,10 @@ INLINE void group_add(group_state *s, vu x, vu y, bool dot, bool f32, bool skip_
 
 /* Each of n additions loses at most 2^-53 of the sum of the sizes. A factor of 2 covers the
  * rounding of that sum in floats, and the limit of 2^-100 its underflow. */
-INLINE bool rough_estimate(vd total, vd size, size_t n, estimate *sum) {
-    *sum = (estimate){total, vd_set(0), size * ((double)n * 0x1p-52)};
-    return !vu_any(~(MASK(size > 0x1p-100) & vd_is_finite(size)));
+INLINE bool rough_estimate(vd total, vd size, size_t n, vu empty, estimate *sum) {
+    *sum =
+        (estimate){vd_select(empty, vd_set(-0.0), total), vd_set(0), size * ((double)n * 0x1p-52)};
+    return !vu_any(~((MASK(size > 0x1p-100) & vd_is_finite(size)) | empty));
 }
 
 /* For an estimate that short_dot_estimate has refused. Lanes whose products may all be zero are
@@ -112,8 +113,17 @@ INLINE bool allow_for_underflow(short_dot s, size_t n, estimate *sum) {
     return !vu_any(~(MASK(s.size > 0) & MASK(s.size + vd_abs(s.lo) < 0x1p1020)));
 }
 
+/* Lanes that are `empty` have had no term. */
+INLINE bool dot_estimate(short_dot s, size_t n, vu empty, estimate *sum) {
+    s.size = vd_select(empty, vd_set(1), s.size);
+    const bool done = LIKELY(short_dot_estimate(s, n, sum)) || allow_for_underflow(s, n, sum);
+    sum->hi = vd_select(empty, vd_set(-0.0), sum->hi);
+    sum->error = vd_select(empty, vd_set(0), sum->error);
+    return done;
+}
+
 INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout, estimate sum[2],
-                         vd *skipped) {
+                         vd present[2], gaps kind) {
     group_state s = {.wide = presum64_empty(), .narrow = presum32_empty()};
     size_t i = 0, batch = f32 ? 4 : 2;
     for (; layout == ROWS && i + batch <= g->length; i += batch) {
@@ -121,24 +131,25 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
         rows_load_batch(x, float_at(g->x, f32, (ptrdiff_t)i), g->stride, f32 ? 4 : 8);
         if (dot) rows_load_batch(y, float_at(g->y, f32, (ptrdiff_t)i), g->stride, f32 ? 4 : 8);
         UNROLLED (size_t c = 0; c < batch; c++)
-            group_add(&s, x[c], y[c], dot, f32, skipped);
+            group_add(&s, x[c], y[c], 0, dot, f32, kind);
     }
     ptrdiff_t step = (layout == ROWS ? 1 : g->step) * (f32 ? 4 : 8), at = (ptrdiff_t)i * step;
     _Pragma("GCC unroll 2") for (; i < g->length; i++, at += step) {
         /* Idle lanes must not make the group give up, as zeros would in a dot. */
         vu x = group_load(g, (const char *)g->x + at, f32, layout, dot);
-        group_add(&s, x, dot ? group_load(g, (const char *)g->y + at, f32, layout, 1) : x, dot, f32,
-                  skipped);
+        group_add(&s, x, dot ? group_load(g, (const char *)g->y + at, f32, layout, 1) : x,
+                  kind == MASK_GAPS ? mask_row(g->mask, i) : 0, dot, f32, kind);
     }
-    if (dot && !f32)
-        return LIKELY(short_dot_estimate(s.dot, g->length, sum)) ||
-               allow_for_underflow(s.dot, g->length, sum);
+    present[0] = present[1] = vd_set((double)g->length);
+    if (kind && f32) present[0] = vf_low((vf)s.present), present[1] = vf_high((vf)s.present);
+    if (kind && !f32) present[0] = vd_from_bits(s.present);
+    const vu empty[2] = {kind ? MASK(present[0] == 0) : vu_set(0),
+                         kind ? MASK(present[1] == 0) : vu_set(0)};
+    if (dot && !f32) return dot_estimate(s.dot, g->length, empty[0], sum);
     if (dot) {
-        return rough_estimate(s.rough[0], vf_low(s.size), g->length, &sum[0]) &&
-               rough_estimate(s.rough[1], vf_high(s.size), g->length, &sum[1]);
+        return rough_estimate(s.rough[0], vf_low(s.size), g->length, empty[0], &sum[0]) &&
+               rough_estimate(s.rough[1], vf_high(s.size), g->length, empty[1], &sum[1]);
     }
-    if (skipped && f32) skipped[0] = vf_low((vf)s.skipped), skipped[1] = vf_high((vf)s.skipped);
-    if (skipped && !f32) skipped[0] = vd_from_bits(s.skipped);
     vd zero = vd_set(0);
     sum[0] =
         f32 ? (estimate){s.narrow.low, zero, zero} : (estimate){s.wide.head, s.wide.tail, zero};
@@ -148,17 +159,17 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
 }
 
 /* Sets one estimate for doubles and two for floats. Those of sums are exact, and those of dots of
- * floats good enough only for a float. A sum that is given `skipped` leaves NaNs out, and counts
- * them there. */
+ * floats good enough only for a float. `present` counts the terms of each. Only columns can have a
+ * mask. */
 INLINE bool group_sum(const group *g, bool dot, bool f32, bool columns, estimate sum[2],
-                      vd *skipped) {
+                      vd present[2], gaps kind) {
     bool full = g->count == group_width(f32);
     if (columns)
-        return full ? group_sum_as(g, dot, f32, FULL_COLUMNS, sum, skipped)
-                    : group_sum_as(g, dot, f32, SOME_COLUMNS, sum, skipped);
+        return full ? group_sum_as(g, dot, f32, FULL_COLUMNS, sum, present, kind)
+                    : group_sum_as(g, dot, f32, SOME_COLUMNS, sum, present, kind);
     prefetch_rows(g->x, group_width(f32), g->stride * (f32 ? 4 : 8));
     if (dot) prefetch_rows(g->y, group_width(f32), g->stride * (f32 ? 4 : 8));
-    return full && group_sum_as(g, dot, f32, ROWS, sum, skipped);
+    return full && kind != MASK_GAPS && group_sum_as(g, dot, f32, ROWS, sum, present, kind);
 }
 
 #endif

@@ -2,6 +2,7 @@
  * its own, which has the tile's order and is low bit first. */
 #include "cpu/kernels/chunks.h"
 #include "cpu/pack.h"
+#include "lanes/sift.h"
 
 /* The 64 bits from `shift` on of two neighbouring chunks, or vectors of them. */
 #define FUNNEL(low, high, shift) ((low) >> (shift) | (high) << 1 << (63 - (shift)))
@@ -175,6 +176,44 @@ static void replace(void *to, const void *base, sb_grid from, size_t size, const
     WITH_SIZE(bytes, size, replace_as(to, base, from, bytes, bitmap, filler, ahead))
 }
 
+/* ---- Sifting ---- */
+
+/* Memory stands idle while a tile is reduced, so its loads must run further ahead than usual. */
+enum { SIFTED_AHEAD = 3 * PREFETCH_DISTANCE };
+
+INLINE char *sift_some(char *to, const char *from, uint64_t bits, size_t size) {
+    bits = low_bits(bits, sift_width(size));
+    sift_step(to, from, bits, size);
+    return to + (size_t)__builtin_popcountll(bits) * size;
+}
+
+INLINE size_t sift_as(char *const start, const char *from, size_t n, size_t size, sb_field mask,
+                      size_t first) {
+    const size_t width = sift_width(size);
+    char *to = start;
+    for (; n >= 64; n -= 64, first += 64, from += 64 * size) {
+        const uint64_t bits = field_run(&mask, first, 64);
+        UNROLLED (size_t k = 0; k < 64 * size; k += CACHE_LINE)
+            prefetch(from + k, SIFTED_AHEAD);
+        _Pragma("GCC unroll 16") for (size_t k = 0; k < 64; k += width) to =
+            sift_some(to, from + k * size, bits >> k, size);
+    }
+    uint64_t bits = n ? field_run(&mask, first, n) : 0;
+    for (; n >= width; n -= width, bits >>= width, from += width * size)
+        to = sift_some(to, from, bits, size);
+    for (; n > 0; n--, to += (bits & 1) * size, bits >>= 1, from += size)
+        memmove(to, from, size);
+    return (size_t)(to - start) / size;
+}
+
+static size_t sift(void *to, const void *from, size_t n, size_t size, const sb_field *field,
+                   size_t first) {
+    const sb_field mask = *field, in_order = {mask.at, mask.length, mask.bytes, 0};
+    WITH_SIZE(bytes, size,
+              return mask.twist ? sift_as(to, from, n, bytes, mask, first)
+                                : sift_as(to, from, n, bytes, in_order, first))
+}
+
 /* ---- Counting ---- */
 
 static void count_rows(double *present, const uint64_t *bitmap, size_t rows, size_t n) {
@@ -222,5 +261,5 @@ static void overwrite_empty(void *out, size_t size, const double *present, size_
     size == 4 ? overwrite_as(out, 4, present, n, bits) : overwrite_as(out, 8, present, n, bits);
 }
 
-const sb_mask_kernels ISA(sb_mask_kernels) = {gather, replace, count_rows, count_columns,
-                                              overwrite_empty};
+const sb_mask_kernels ISA(sb_mask_kernels) = {gather,     replace,       sift,
+                                              count_rows, count_columns, overwrite_empty};

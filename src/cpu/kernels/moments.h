@@ -8,7 +8,7 @@
 
 typedef struct {
     bool f32, centred;
-    bool skips; /* NaNs are absent terms */
+    bool skips; /* NaNs are absent terms or, if the tile has a mask, those that it leaves out */
     bool rough; /* plain sums, which are nearly always enough for a float result */
 } moments_way;
 

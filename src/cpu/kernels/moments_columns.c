@@ -1,6 +1,7 @@
 /* The sums of a variance or a norm down tall columns, a lane for each. As along a run, a block of
  * rows is read once in frames that suit the block before, and again only where they do not suit it.
  * The bands stay open for the whole block, so each few rows cost little more than their terms. */
+#include "cpu/kernels/gaps.h"
 #include "cpu/kernels/lane_terms.h"
 #include "cpu/kernels/moments.h"
 
@@ -26,7 +27,7 @@ typedef struct {
 
 /* x is in the first of `rows` rows of a full group. */
 INLINE void add_rows(group *g, const char *x, size_t rows, ptrdiff_t step, ptrdiff_t ahead,
-                     bool f32, bool centred, bool rough, bool skips) {
+                     sb_tile_mask mask, bool f32, bool centred, bool rough, gaps kind) {
     const vd one = vd_hidden_one();
     band b = g->sums.sums;
     range r = g->sums.range;
@@ -35,14 +36,18 @@ INLINE void add_rows(group *g, const char *x, size_t rows, ptrdiff_t step, ptrdi
         prefetch(x, ahead);
         vd term = run_load(x, f32, 0, LANES, 0);
         vd d = rough && !centred ? term : band_deviation(g->frame, term);
-        if (skips) d = skip_nans(d, term, &count);
+        if (kind) {
+            const presence p = vd_presence(kind, kind == MASK_GAPS ? mask_row(mask, i) : 0, term);
+            d = vd_if_present(p, d, vd_set(0)), count = vd_if_present(p, count, count - 1);
+            if (kind == MASK_GAPS) term = vd_if_present(p, term, vd_set(__builtin_nan("")));
+        }
         if (centred || !rough) r = range_add(r, term);
         b = band_add_as(b, d, one, centred, rough);
     }
     /* Of the range of floats, a rough norm needs only whether it is 0, finite or infinite. */
     if (rough && !centred) r = (range){vd_set(0), vd_raise(vd_set(0), b.squares.hi)};
     g->sums.range = r, g->sums.sums.squares.hi = b.squares.hi;
-    if (skips) g->sums.count = count;
+    if (kind) g->sums.count = count;
     if (centred) g->sums.sums.sum.hi = b.sum.hi;
     if (!rough) g->sums.sums.squares.lo = b.squares.lo;
     if (!rough && centred) g->sums.sums.sum.lo = b.sum.lo, g->sums.sums.left = b.left;
@@ -60,7 +65,7 @@ static NOINLINE void pad_rows(vu *padded, const sb_tile *t, bool f32, size_t fro
 
 /* A rough sum is of floats. */
 INLINE void sum_block(pending *p, const sb_tile *t, size_t from, size_t to, bool floats,
-                      bool centred, bool rough, bool skips) {
+                      bool centred, bool rough, gaps kind) {
     const bool f32 = rough || floats;
     const size_t size = f32 ? 4 : 8, height = min_size(TALLEST, tall_band_height(t, size));
     const size_t full = t->count / LANES;
@@ -70,13 +75,22 @@ INLINE void sum_block(pending *p, const sb_tile *t, size_t from, size_t to, bool
         rows = min_size(height, to - from);
         const char *x = (const char *)t->x + (ptrdiff_t)from * step;
         const ptrdiff_t ahead = band_lookahead(t, from, from + rows, size);
+        if (kind == MASK_GAPS) prefetch_mask(t, from + rows, rows);
         if (p->index[p->count - 1] == full) pad_rows(padded, t, f32, from, rows);
         for (size_t k = 0; k < p->count; k++) {
             const size_t g = p->index[k];
             add_rows(&p->group[g], g < full ? x + g * LANES * size : (const char *)padded, rows,
-                     g < full ? step : (ptrdiff_t)VECTOR_BYTES, ahead, f32, centred, rough, skips);
+                     g < full ? step : (ptrdiff_t)VECTOR_BYTES, ahead,
+                     mask_from(t->mask, g * LANES, from), f32, centred, rough, kind);
         }
     }
+}
+
+INLINE void sum_block_as(pending *p, const sb_tile *t, size_t from, size_t to, bool floats,
+                         bool centred, bool rough, bool skips) {
+    skips && t->mask.bytes
+        ? sum_block(p, t, from, to, floats, centred, rough, MASK_GAPS)
+        : sum_block(p, t, from, to, floats, centred, rough, skips ? NAN_GAPS : NO_GAPS);
 }
 
 static void add_block(sb_panel *panel, pending *p, const sb_tile *tile, size_t from, size_t n,
@@ -91,7 +105,7 @@ static void add_block(sb_panel *panel, pending *p, const sb_tile *tile, size_t f
             (block_sums){band_start_as(g->frame, way.rough), range_empty(), vd_set((double)n)};
         moments_store(panel, first, m);
     }
-    WITH_WAY(sum_block, way, p, tile, from, from + n, way.f32);
+    WITH_WAY(sum_block_as, way, p, tile, from, from + n, way.f32);
     size_t left = 0;
     for (size_t k = 0; k < p->count; k++) {
         const size_t first = (size_t)p->index[k] * LANES;
@@ -111,7 +125,8 @@ void ISA(sb_moments_add_columns)(sb_panel *panel, const sb_tile *tile, moments_w
     for (size_t g = 0; g < groups; g++) {
         range sample = range_empty();
         for (size_t i = 0; i < min_size(SAMPLE_ROWS, tile->length); i++)
-            sample = range_add(sample, tile_load(tile, tile->x, way.f32, g * LANES, i));
+            sample = range_add(sample, row_or(vd_set(__builtin_nan("")), tile, g * LANES, i,
+                                              way.f32, gaps_of(tile, false)));
         p.group[g].sums.range = sample;
     }
     for (size_t from = 0; from < tile->length; from += BLOCK_ROWS) {

@@ -110,9 +110,9 @@ static NOINLINE void add_lanes(sb_panel *panel, const sb_tile *tile, size_t coun
 }
 
 static void add_as(sb_panel *panel, const sb_job *job, const sb_tile *tile, bool rough) {
-    moments_way way = {job->input == SB_F32, job->op != SB_NORM, job->skip_nan || job->masked,
-                       rough};
-    if (tile->step != 1 && tile->length >= TALL_COLUMN) {
+    moments_way way = {job->input == SB_F32, job->op != SB_NORM,
+                       job->skip_nan || job->masked || tile->mask.bytes, rough};
+    if (tile->mask.bytes || (tile->step != 1 && tile->length >= TALL_COLUMN)) {
         ISA(sb_moments_add_columns)(panel, tile, way);
         return;
     }

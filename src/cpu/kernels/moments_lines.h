@@ -14,7 +14,7 @@ typedef struct {
     bool centred, root, skips, to_float;
     double room, least; /* the second is for round_hopefully */
     vd length;
-    vpair inverse; /* unless NaNs are skipped */
+    vpair inverse; /* unless it skips terms */
 } lines;
 
 /* See numerator_of. */
@@ -93,11 +93,11 @@ INLINE bool looks_hopeful(vd guess, vd a, vd b, const lines *all) {
 /* numerator_of's bound, with u^2 no longer tied to the result: the relative error is larger by as
  * much as n Q - S^2 falls short of 2^-5 n u^2, or for a norm Q of 2^-5 u^2. Overflow leaves a NaN.
  */
-INLINE vd round_hopefully(band b, vd start, const lines *all, vu *decided) {
-    vpair x = all->centred ? numerator_of(b, all->length) : b.squares;
+INLINE vd round_hopefully(band b, vd start, vd n, const lines *all, vu *decided) {
+    vpair x = all->centred ? numerator_of(b, n) : b.squares;
     const vd floor = vd_mul_add(vd_set(all->least), start, vd_set(0x1p-700));
     const vu suited = MASK(2 * b.squares.hi < start) & MASK(x.hi > floor);
-    if (all->centred) x = quotient_of(x, all->inverse);
+    if (all->centred) x = quotient_of(x, inverse_for(all, n));
     if (all->root) x = root_of(x);
     const vd value = round_within(x, HOPEFUL_ERROR, all->to_float, decided);
     *decided &= suited;

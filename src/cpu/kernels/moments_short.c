@@ -111,7 +111,7 @@ static NOINLINE vd round_long_line(const double *x, const lines *all, vu *decide
         const band_frame f = hopeful_frame(guess, all->room);
         const band b = all->centred ? sum_as(in, f, vd_set(0), true, AS_THEY_ARE, false)
                                     : sum_as(in, f, vd_set(0), false, AS_THEY_ARE, false);
-        const vd value = round_hopefully(b, f.squares, all, decided);
+        const vd value = round_hopefully(b, f.squares, all->length, all, decided);
         if (LIKELY(LANE(*decided, 0))) return value;
     }
     return round_line(x, all, decided);

@@ -3,6 +3,7 @@
  * estimates (arith/estimate.h). */
 #include "arith/estimate.h"
 #include "arith/presum.h"
+#include "cpu/kernels/gaps.h"
 #include "cpu/kernels/results.h"
 #include "cpu/kernels/scan.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     const char *x;
     char *out;
     size_t count, from, to;
+    sb_tile_mask mask;
 } band;
 
 /* What all bands share. Distances are in bytes. */
@@ -19,7 +21,8 @@ typedef struct {
     ptrdiff_t ahead, out_ahead; /* to what will be wanted soon */
     sb_scan_mode mode;
     bool may_fail; /* a line can start again, so its estimate need not be exact */
-    bool plain;    /* it may, and is a dense column whose inclusive sums of every term are stored */
+    bool plain;    /* it may, and is a dense column whose inclusive sums are stored */
+    gaps gaps;
 } layout;
 
 /* Idle lanes repeat the last line, or hold zeros. */
@@ -47,9 +50,14 @@ INLINE void store_across(char *p, ptrdiff_t stride, size_t count, vd sums, bool 
         memcpy(p + (ptrdiff_t)(min_size(j, count) - 1) * stride, results + (j - 1) * size, size);
 }
 
+INLINE presence presence_at(band b, size_t i, vu x, bool f32, gaps kind) {
+    return presence_of(kind, kind == MASK_GAPS ? mask_row(b.mask, i) : 0, x, x, f32);
+}
+
 /* Each sum is exactly hi - excess. As the excess is never -0, that keeps the sign of a zero. */
 typedef struct {
     vd hi, excess;
+    vu any; /* kept only where there are gaps */
 } quick_sums;
 
 INLINE vd quick_result(quick_sums s, bool f32) {
@@ -73,8 +81,18 @@ INLINE bool quick_add(quick_sums *s, vd x, vd *result, bool f32) {
     vpair hi = two_sum(s->hi, x);
     vd excess = s->excess - hi.lo;
     if (UNLIKELY(vu_any(inexactness(excess, s->excess, -hi.lo) & ~F64_SIGN))) return false;
-    *s = (quick_sums){hi.hi, excess};
+    s->hi = hi.hi, s->excess = excess;
     *result = quick_result(*s, f32);
+    return true;
+}
+
+/* The same for term i, which may be a gap. */
+INLINE bool quick_take(quick_sums *s, vd x, band b, size_t i, vd *result, bool f32, gaps kind) {
+    if (!kind) return quick_add(s, x, result, f32);
+    const presence p = presence_at(b, i, vd_bits(x), false, kind);
+    if (!quick_add(s, vd_if_present(p, x, vd_set(-0.0)), result, f32)) return false;
+    s->any = if_present(p, false, vu_set(UINT64_MAX), s->any);
+    *result = vd_from_bits(vd_bits(*result) & s->any);
     return true;
 }
 
@@ -88,7 +106,7 @@ INLINE vu stays_exact(vd start, vd greatest, vd least, size_t rows) {
 
 /* Two full vectors of columns of floats from j on, in one double each. False if that may have lost
  * something, and then what it has stored is to be overwritten. */
-INLINE bool scan_hopefully(sb_scan_lanes *lines, size_t j, band b, layout by) {
+INLINE bool scan_hopefully(sb_scan_lanes *lines, size_t j, band b, layout by, gaps kind) {
     if (vu_any(MASK(vd_load(lines->lo + j) != 0) | MASK(vd_load(lines->lo + j + LANES) != 0)))
         return false;
     const char *at = b.x + (ptrdiff_t)b.from * by.step;
@@ -96,22 +114,39 @@ INLINE bool scan_hopefully(sb_scan_lanes *lines, size_t j, band b, layout by) {
     const vd low = vd_load(lines->hi + j), high = vd_load(lines->hi + j + LANES);
     presum32 s = presum32_empty();
     s.low = low, s.high = high;
+    uint32_t any[FLOAT_LANES] = {0};
+    for (size_t k = 0; kind && k < FLOAT_LANES; k++)
+        any[k] = (uint32_t)lines->any[j + k];
+    vu seen = vu_load(any);
     for (size_t i = b.from; i < b.to; i++, at += by.step, out += by.out_step) {
         prefetch(at, by.ahead), prefetch(out, by.out_ahead);
-        s = presum32_add_at(s, (const float *)at);
-        results_store(out, 0, SIZE_MAX, s.low, true),
-            results_store(out, LANES, SIZE_MAX, s.high, true);
+        if (kind) {
+            const presence p = presence_at(b, i, vu_load(at), true, kind);
+            s = presum32_add(s, vf_if_present(p, vf_load(at), -(vf){0}));
+            seen = if_present(p, true, vu_set(UINT64_MAX), seen);
+        } else {
+            s = presum32_add_at(s, (const float *)at);
+        }
+        if (kind) {
+            vu_store(out, (vu)vf_of_halves(s.low, s.high) & seen);
+        } else {
+            results_store(out, 0, SIZE_MAX, s.low, true),
+                results_store(out, LANES, SIZE_MAX, s.high, true);
+        }
     }
     const vf greatest = (vf)s.greatest, least = (vf)s.least;
     if (vu_any(~(stays_exact(low, vf_low(greatest), vf_low(least), b.to - b.from) &
                  stays_exact(high, vf_high(greatest), vf_high(least), b.to - b.from))))
         return false;
     vd_store(lines->hi + j, s.low), vd_store(lines->hi + j + LANES, s.high);
+    vu_store(any, seen);
+    for (size_t k = 0; kind && k < FLOAT_LANES; k++)
+        lines->any[j + k] = (uint64_t)(int32_t)any[k];
     return true;
 }
 
 /* A full vector of dense rows, two terms at a time. Returns the first term that was not taken. */
-INLINE size_t scan_pairs(quick_sums *s, band b, layout by, bool f32) {
+INLINE size_t scan_pairs(quick_sums *s, band b, layout by, bool f32, gaps kind) {
     const size_t size = f32 ? 4 : 8;
     size_t i = b.from;
     for (; i + 2 <= b.to; i += 2) {
@@ -119,7 +154,9 @@ INLINE size_t scan_pairs(quick_sums *s, band b, layout by, bool f32) {
         f32 ? vd_widen_pairs(x, (const float *)b.x + i, by.stride / 4)
             : vd_load_pairs(x, (const double *)b.x + i, by.stride / 8);
         quick_sums next = *s;
-        if (!quick_add(&next, x[0], &sum[0], f32) || !quick_add(&next, x[1], &sum[1], f32)) break;
+        if (!quick_take(&next, x[0], b, i, &sum[0], f32, kind) ||
+            !quick_take(&next, x[1], b, i + 1, &sum[1], f32, kind))
+            break;
         *s = next;
         char results[2 * VECTOR_BYTES];
         vd_zip(both, sum[0], sum[1]);
@@ -133,17 +170,19 @@ INLINE size_t scan_pairs(quick_sums *s, band b, layout by, bool f32) {
 }
 
 /* Returns the first term that was not taken. `shown` is the prefix before the first. */
-INLINE size_t scan_quickly(quick_sums *s, vd shown, band b, layout by, bool f32, bool dense) {
+INLINE size_t scan_quickly(quick_sums *s, vd shown, band b, layout by, bool f32, bool dense,
+                           gaps kind) {
     if (dense) by.stride = by.out_stride = f32 ? 4 : 8;
     if (!dense && b.count == LANES && by.step == (f32 ? 4 : 8) && by.out_step == by.step && b.out &&
         !by.mode.exclusive)
-        b.from = scan_pairs(s, b, by, f32);
+        b.from = scan_pairs(s, b, by, f32, kind);
     const char *at = b.x + (ptrdiff_t)b.from * by.step;
     ptrdiff_t out = (ptrdiff_t)b.from * by.out_step;
     for (size_t i = b.from; i < b.to; i++, at += by.step, out += by.out_step) {
         vd result;
         if (dense) prefetch(at, by.ahead), prefetch(b.out, out + by.out_ahead);
-        if (!quick_add(s, load_across(at, by.stride, b.count, f32), &result, f32)) return i;
+        if (!quick_take(s, load_across(at, by.stride, b.count, f32), b, i, &result, f32, kind))
+            return i;
         if (b.out)
             store_across(b.out + out, by.out_stride, b.count, by.mode.exclusive ? shown : result,
                          f32);
@@ -159,9 +198,9 @@ typedef struct {
     vu any;
 } line_sums;
 
-INLINE line_sums careful_add(line_sums s, vd x, vu skipping) {
-    vu absent = vd_is_nan(x) & skipping, finite = vd_is_finite(x);
-    vd term = vd_from_bits((vd_bits(x) & finite) | (absent & F64_SIGN));
+INLINE line_sums careful_add(line_sums s, vd x, vu absent) {
+    vu finite = vd_is_finite(x);
+    vd term = vd_from_bits(vu_select(absent, vu_set(F64_SIGN), vd_bits(x) & finite));
     return (line_sums){estimate_add(s.sum, term),
                        s.special + vd_select(finite | absent, vd_set(0), x), s.any | ~absent};
 }
@@ -210,16 +249,18 @@ INLINE size_t careful_steps(line_sums *s, band b, layout by, bool f32) {
                          vd_set(f64_from_bits(F64_NAN)), f32);
         return b.to;
     }
-    if (by.plain && b.count == LANES && !vu_any(MASK(s->special != 0))) {
+    if (by.plain && !by.gaps && b.count == LANES && !vu_any(MASK(s->special != 0))) {
         const size_t first = b.from;
         b.from = finite_steps(&s->sum, b, by, f32);
         if (b.from > first) s->any = vu_set(UINT64_MAX);
     }
-    const vu skipping = vu_set(-(uint64_t)by.mode.skip_nan);
     for (size_t i = b.from; i < b.to; i++) {
         const char *at = b.x + (ptrdiff_t)i * by.step;
         prefetch(at, by.ahead), prefetch(b.out, (ptrdiff_t)i * by.out_step + by.out_ahead);
-        line_sums next = careful_add(*s, load_across(at, by.stride, b.count, f32), skipping);
+        const vd x = load_across(at, by.stride, b.count, f32);
+        const vu absent = if_present(presence_at(b, i, vd_bits(x), false, by.gaps), false,
+                                     vu_set(0), vu_set(by.gaps ? UINT64_MAX : 0));
+        line_sums next = careful_add(*s, x, absent);
         vu decided;
         vd result = careful_result(by.mode.exclusive ? *s : next, f32, &decided);
         if (UNLIKELY(by.may_fail ? vu_any(~decided) : vu_any(~decided | vd_bits(next.sum.error)))) {
@@ -261,47 +302,49 @@ enum { TIDY_PERIOD = 256 };
 /* The same, while they may be quick. Gives what they are then. Of lines that stay quick, only the
  * sums are kept up to date, and only if `kept`. */
 INLINE uint8_t scan_vector(sb_scan_lanes *lines, size_t j, band b, const layout *by, bool kept,
-                           bool f32, bool dense) {
+                           bool f32, bool dense, gaps kind) {
     const size_t first = b.from;
-    quick_sums s = {vd_load(lines->hi + j), 0 - vd_load(lines->lo + j)};
+    quick_sums s = {vd_load(lines->hi + j), 0 - vd_load(lines->lo + j), vu_load(lines->any + j)};
     vd shown = vd_set(0);
     if (by->mode.exclusive)
         shown = vd_from_bits(vd_bits(quick_result(s, f32)) &
-                             (first ? vu_set(UINT64_MAX) : vu_load(lines->any + j)));
-    if (!by->mode.skip_nan) {
-        b.from =
-            LIKELY(b.count == LANES)
-                ? scan_quickly(&s, shown, (band){b.x, b.out, LANES, b.from, b.to}, *by, f32, dense)
-                : scan_quickly(&s, shown, b, *by, f32, dense);
-    }
+                             (first && !kind ? vu_set(UINT64_MAX) : s.any));
+    b.from = LIKELY(b.count == LANES)
+                 ? scan_quickly(&s, shown, (band){b.x, b.out, LANES, b.from, b.to, b.mask}, *by,
+                                f32, dense, kind)
+                 : scan_quickly(&s, shown, b, *by, f32, dense, kind);
+    if (kind) vu_store(lines->any + j, s.any);
     if (!kept && b.from == b.to) return QUICK;
     estimate sum = {s.hi, -s.excess, vd_set(0)};
     if (first % TIDY_PERIOD < b.to - first) sum = tidied(sum);
     vd_store(lines->hi + j, sum.hi), vd_store(lines->lo + j, sum.lo);
     if (LIKELY(b.from == b.to)) return QUICK;
-    if (b.from > 0) vu_store(lines->any + j, vu_set(UINT64_MAX));
+    if (b.from > 0 && !kind) vu_store(lines->any + j, vu_set(UINT64_MAX));
     vd_store(lines->error + j, vd_set(0)), vd_store(lines->special + j, vd_set(0));
     const band rest = b;
     return scan_carefully(lines, j, &rest, by) ? CAREFUL : STOPPED;
 }
 
 INLINE void scan_bands(sb_scan_lanes *lines, uint8_t *pace, sb_tile tile, char *out, size_t height,
-                       bool whole, const layout *shared, bool f32, bool dense) {
+                       bool whole, const layout *shared, bool f32, bool dense, gaps kind) {
     const layout by = *shared;
     for (size_t from = 0; from < tile.length; from += height) {
         const size_t to = min_size(from + height, tile.length);
         for (size_t j = 0; j < tile.count; j += LANES) {
             band b = {(const char *)tile.x + (ptrdiff_t)j * by.stride,
                       out ? out + (ptrdiff_t)j * by.out_stride : NULL,
-                      min_size(LANES, tile.count - j), from, to};
+                      min_size(LANES, tile.count - j),
+                      from,
+                      to,
+                      mask_from(tile.mask, j, 0)};
             if (!dense && height == tile.length)
                 prefetch_rows(b.x, LANES, by.stride), prefetch_rows(b.out, LANES, by.out_stride);
             uint8_t *now = &pace[j / LANES];
             if (f32 && dense && by.plain && j % FLOAT_LANES == 0 && j + FLOAT_LANES <= tile.count &&
-                now[0] == QUICK && now[1] == QUICK && scan_hopefully(lines, j, b, by)) {
+                now[0] == QUICK && now[1] == QUICK && scan_hopefully(lines, j, b, by, kind)) {
                 j += LANES;
             } else if (LIKELY(*now == QUICK)) {
-                *now = scan_vector(lines, j, b, &by, !whole || to < tile.length, f32, dense);
+                *now = scan_vector(lines, j, b, &by, !whole || to < tile.length, f32, dense, kind);
             } else if (*now == CAREFUL) {
                 const band all = b;
                 if (!scan_carefully(lines, j, &all, shared)) *now = STOPPED;
@@ -311,14 +354,16 @@ INLINE void scan_bands(sb_scan_lanes *lines, uint8_t *pace, sb_tile tile, char *
 }
 
 /* Brings the fields of the lines from j on up to date. False if one of them is not done. */
-INLINE bool conclude(sb_scan_lanes *lines, size_t j, uint8_t pace, size_t length, bool may_fail) {
+INLINE bool conclude(sb_scan_lanes *lines, size_t j, uint8_t pace, size_t length,
+                     const layout *by) {
     if (pace == QUICK) {
         vd_store(lines->special + j, vd_set(0));
-        vu_store(lines->any + j, vu_set(UINT64_MAX)), vu_store(lines->done + j, vu_set(length));
+        if (!by->gaps) vu_store(lines->any + j, vu_set(UINT64_MAX));
+        vu_store(lines->done + j, vu_set(length));
         return true;
     }
     vu failed = ~vd_is_finite(vd_load(lines->error + j));
-    if (may_fail) vu_store(lines->done + j, vu_load(lines->done + j) & ~failed);
+    if (by->may_fail) vu_store(lines->done + j, vu_load(lines->done + j) & ~failed);
     return pace == CAREFUL && !vu_any(failed);
 }
 
@@ -338,21 +383,26 @@ static bool scan_lanes(sb_scan_lanes *lines, bool whole, const sb_tile *tile, sb
                        tile->cached && !rows ? NEAR_AHEAD : (ptrdiff_t)height * out_step,
                        mode,
                        may_fail,
-                       may_fail && dense && to.out && !mode.exclusive && !mode.skip_nan};
+                       may_fail && dense && to.out && !mode.exclusive,
+                       gaps_of(tile, mode.skip_nan)};
     const vd hi = vd_set(lines->hi[0]), lo = vd_set(lines->lo[0]);
     const vu any = vu_set(lines->any[0]);
     for (size_t j = 0; whole && j < tile->count; j += LANES)
         vd_store(lines->hi + j, hi), vd_store(lines->lo + j, lo), vu_store(lines->any + j, any);
     uint8_t pace[LANES_WIDTH / LANES] = {QUICK};
-#define SCAN(f32, dense) scan_bands(lines, pace, *tile, to.out, height, whole, &by, f32, dense)
+#define SCAN(f32, dense, kind) \
+    scan_bands(lines, pace, *tile, to.out, height, whole, &by, f32, dense, kind)
     if (dense) {
-        mode.from_f32 ? SCAN(true, true) : SCAN(false, true);
+        mode.from_f32 ? WITH_GAPS(SCAN, by.gaps, true, true)
+                      : WITH_GAPS(SCAN, by.gaps, false, true);
+    } else if (by.gaps) {
+        mode.from_f32 ? SCAN(true, false, NAN_GAPS) : SCAN(false, false, NAN_GAPS);
     } else {
-        mode.from_f32 ? SCAN(true, false) : SCAN(false, false);
+        mode.from_f32 ? SCAN(true, false, NO_GAPS) : SCAN(false, false, NO_GAPS);
     }
     bool all_done = true;
     for (size_t j = 0; j < tile->count; j += LANES)
-        all_done &= conclude(lines, j, pace[j / LANES], tile->length, by.may_fail);
+        all_done &= conclude(lines, j, pace[j / LANES], tile->length, &by);
     return all_done;
 }
 

@@ -112,9 +112,11 @@ static state add_run(state s, const sb_job *job, const void *x, const void *y, s
         n = block_length(xi, length - i, f32, job->skip_nan);
         bool prove_exact = exact_pays && LANE(s.sum.error, 0) == 0;
         piece p;
-        bool done = f32 && rough && ISA(sb_block_rough_f32)(xi, yi, n, &p);
-        if (!done && f32 && !y) done = block_presum_f32(xi, n, &p);
-        s = state_merge(s, done ? state_of_piece(p, n)
+        size_t terms = n;
+        bool done =
+            f32 && rough && ISA(sb_block_rough_f32)(xi, yi, n, &p, job->skip_nan ? &terms : NULL);
+        if (!done && f32 && !y) done = block_presum_f32(xi, terms = n, &p);
+        s = state_merge(s, done ? state_of_piece(p, terms)
                                 : staged_block(job, xi, yi, n, prove_exact, &scale));
     }
     return s;
@@ -128,7 +130,13 @@ INLINE void any_terms_of(sb_panel *panel, sb_tile tile, size_t first, size_t fro
     state s = state_load(panel, first);
     for (size_t i = from; i < to; i++) {
         vd x = tile_load(&tile, tile.x, f32, first, i);
-        s = state_add(s, x, dot ? tile_load(&tile, tile.y, f32, first, i) : x, dot, f32, skip_nan);
+        vd y = dot ? tile_load(&tile, tile.y, f32, first, i) : x;
+        if (tile.mask.bytes) {
+            const presence p = present_by_bits(mask_row(mask_from(tile.mask, first, 0), i), false);
+            x = vd_if_present(p, x, vd_set(-0.0)), y = vd_if_present(p, y, vd_set(0));
+            s.count -= vd_if_present(p, vd_set(0), vd_set(1));
+        }
+        s = state_add(s, x, y, dot, f32, skip_nan);
     }
     state_store(panel, first, s);
 }
@@ -172,34 +180,39 @@ INLINE band band_for(const sb_tile *t, bool dot, bool f32) {
 }
 
 INLINE void add_group(sb_panel *panel, const sb_job *job, const sb_tile *tile, group g,
-                      size_t first, size_t from, bool try_group, bool dot, bool f32, bool columns) {
+                      size_t first, size_t from, bool try_group, bool dot, bool f32, bool columns,
+                      gaps kind) {
     estimate sum[2];
-    vd skipped[2] = {0};
-    if (LIKELY(try_group &&
-               (!dot && job->skip_nan ? group_sum(&g, dot, f32, columns, sum, skipped)
-                                      : group_sum(&g, dot, f32, columns, sum, NULL)))) {
-        add_part(panel, first, sum[0], f32, dot, (double)g.length - skipped[0]);
-        if (f32) add_part(panel, first + LANES, sum[1], true, dot, (double)g.length - skipped[1]);
+    vd terms[2];
+    if (LIKELY(try_group && group_sum(&g, dot, f32, columns, sum, terms, kind))) {
+        add_part(panel, first, sum[0], f32, dot, terms[0]);
+        if (f32) add_part(panel, first + LANES, sum[1], true, dot, terms[1]);
         return;
     }
     for (size_t j = first; j < first + g.count; j += LANES)
         any_terms(panel, job, tile, j, from, from + g.length);
 }
 
-INLINE void add_lanes(sb_panel *panel, const sb_job *job, const sb_tile *tile, bool dot, bool f32,
-                      bool columns) {
+INLINE void add_lanes_as(sb_panel *panel, const sb_job *job, const sb_tile *tile, bool dot,
+                         bool f32, bool columns, gaps kind) {
     const sb_tile t = *tile;
     const band b = columns ? band_for(&t, dot, f32) : (band){t.length, 0};
     /* Short dots get here when a bound could not decide them, and must track what they lose. */
     bool try_group = !dot || (job->length > SHORT_RUN && (!f32 || job->result == SB_F32));
     for (size_t from = 0; from < t.length; from += b.height) {
         size_t to = min_size(from + b.height, t.length);
+        if (kind == MASK_GAPS) prefetch_mask(&t, to, b.height);
         for (size_t first = 0; first < t.count; first += group_width(f32)) {
             group g = group_of(&t, f32, first, from, to);
             g.ahead += b.skew;
-            add_group(panel, job, tile, g, first, from, try_group, dot, f32, columns);
+            add_group(panel, job, tile, g, first, from, try_group, dot, f32, columns, kind);
         }
     }
+}
+
+INLINE void add_lanes(sb_panel *panel, const sb_job *job, const sb_tile *tile, bool dot, bool f32,
+                      bool columns) {
+    WITH_GAPS(add_lanes_as, gaps_of(tile, job->skip_nan), panel, job, tile, dot, f32, columns);
 }
 
 static NOINLINE void add_wide_floats(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
@@ -217,7 +230,7 @@ static NOINLINE void add_wide_floats(sb_panel *panel, const sb_job *job, const s
             }
             for (size_t from = top; from < end; from += lower) {
                 group g = group_of(tile, true, j, from, min_size(from + lower, end));
-                add_group(panel, job, tile, g, j, from, true, false, true, true);
+                add_group(panel, job, tile, g, j, from, true, false, true, true, NO_GAPS);
             }
         }
     }
@@ -233,7 +246,7 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
                       add_run(state_get(panel, j), job, float_at(tile->x, f32, at),
                               partner_at(tile->y, f32, at), tile->length));
         }
-    } else if (tile->stride == 1 && f32 && !tile->y && !job->skip_nan &&
+    } else if (tile->stride == 1 && f32 && !tile->y && !gaps_of(tile, job->skip_nan) &&
                tile->count >= WIDE_TABLE) {
         add_wide_floats(panel, job, tile);
     } else if (tile->stride == 1) {

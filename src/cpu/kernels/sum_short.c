@@ -18,7 +18,7 @@ INLINE bool run_dot(const void *x, const void *y, size_t n, bool f32, estimate *
 
 static bool one_block(const sb_job *job, const void *x, const void *y, piece *sum) {
     const size_t n = job->length;
-    if (job->input == SB_F32) return ISA(sb_block_rough_f32)(x, y, n, sum);
+    if (job->input == SB_F32) return ISA(sb_block_rough_f32)(x, y, n, sum, NULL);
     split_scale scale = {0};
     return y ? ISA(sb_block_dot)(x, y, n, &scale, sum)
              : ISA(sb_block_sum)(x, n, false, &scale, sum);
@@ -53,14 +53,14 @@ INLINE vu conclude(estimate sum, bool exact_pair, const sb_job *job, const doubl
                       : results_conclude(sum, job, present, out, j, count);
 }
 
-/* The same where NaNs were `skipped`, which may have left nothing. */
-INLINE vu conclude_skipping(estimate sum, vd skipped, bool exact_pair, const sb_job *job, char *out,
-                            size_t j, size_t count) {
+/* The same where gaps have left so many `terms`, and maybe none. */
+INLINE vu conclude_with_gaps(estimate sum, vd terms, bool exact_pair, const sb_job *job, char *out,
+                             size_t j, size_t count) {
     if (j >= count) return vu_set(UINT64_MAX);
     const size_t size = type_size(job->result);
     double present[LANES];
-    vd_store(present, (double)job->length - skipped);
-    const vu empty = MASK(skipped == (double)job->length);
+    vd_store(present, terms);
+    const vu empty = MASK(terms == 0);
     const vu decided = conclude(sum, exact_pair, job, present, out + j * size, 0, count - j);
     if (vu_any(empty)) {
         ISA(sb_mask_kernels)
@@ -72,16 +72,16 @@ INLINE vu conclude_skipping(estimate sum, vd skipped, bool exact_pair, const sb_
 
 /* The first `count` results, a lane each. The last group of rows may overlap the one before. */
 INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint16_t *undecided,
-                        bool dot, bool f32, bool columns, bool skip_nan) {
+                        bool dot, bool f32, bool columns, gaps kind) {
     size_t left = 0;
     for (size_t first = 0, end; first < count; first = end) {
         end = min_size(first + group_width(f32), count);
         if (!columns && end < count) end = min_size(end, count - group_width(f32));
         group g = group_of(&tile, f32, first, 0, tile.length);
         estimate sum[2];
-        vd skipped[2];
-        bool done = group_sum(&g, dot, f32, columns, sum, skip_nan ? skipped : NULL);
-        if (!dot && !skip_nan && f32 && job.op == SB_SUM && job.result == SB_F32 &&
+        vd terms[2];
+        bool done = group_sum(&g, dot, f32, columns, sum, terms, kind);
+        if (!dot && !kind && f32 && job.op == SB_SUM && job.result == SB_F32 &&
             LIKELY(done && first + FLOAT_LANES == end)) {
             /* An exact double needs only converting. */
             results_store(out, first, SIZE_MAX, sum[0].hi, true);
@@ -91,9 +91,9 @@ INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint1
         UNROLLED (size_t half = 0; half <= f32; half++) {
             size_t j = first + half * LANES;
             const vu decided =
-                !done      ? vu_set(0)
-                : skip_nan ? conclude_skipping(sum[half], skipped[half], !f32, &job, out, j, end)
-                           : conclude(sum[half], !dot && !f32, &job, tile.present, out, j, end);
+                !done  ? vu_set(0)
+                : kind ? conclude_with_gaps(sum[half], terms[half], !dot && !f32, &job, out, j, end)
+                       : conclude(sum[half], !dot && !f32, &job, tile.present, out, j, end);
             left = results_list(undecided, left, j, end, decided);
         }
     }
@@ -102,14 +102,14 @@ INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint1
 
 static NOINLINE size_t groups(const sb_job *job, const sb_tile *tile, size_t count, void *out,
                               uint16_t *undecided) {
-#define GROUPS(dot, f32, skip_nan)                                                               \
-    (tile->stride == 1 ? groups_as(*job, *tile, count, out, undecided, dot, f32, true, skip_nan) \
-                       : groups_as(*job, *tile, count, out, undecided, dot, f32, false, skip_nan))
-    if (job->skip_nan && !job->masked && !tile->y)
-        return job->input == SB_F32 ? GROUPS(false, true, true) : GROUPS(false, false, true);
-    if (job->input == SB_F32)
-        return tile->y ? GROUPS(true, true, false) : GROUPS(false, true, false);
-    return tile->y ? GROUPS(true, false, false) : GROUPS(false, false, false);
+    const gaps kind = gaps_of(tile, job->skip_nan && !job->masked);
+#define GROUPS(dot, f32)                                                                  \
+    (tile->stride == 1                                                                    \
+         ? WITH_GAPS(groups_as, kind, *job, *tile, count, out, undecided, dot, f32, true) \
+     : kind ? groups_as(*job, *tile, count, out, undecided, dot, f32, false, NAN_GAPS)    \
+            : groups_as(*job, *tile, count, out, undecided, dot, f32, false, NO_GAPS))
+    if (job->input == SB_F32) return tile->y ? GROUPS(true, true) : GROUPS(false, true);
+    return tile->y ? GROUPS(true, false) : GROUPS(false, false);
 }
 
 INLINE double value_at(const void *x, bool f32, ptrdiff_t i) {
@@ -120,7 +120,7 @@ INLINE double value_at(const void *x, bool f32, ptrdiff_t i) {
  * it takes terms that are not finite. */
 static NOINLINE bool needs_three_doubles(const sb_job *job, const sb_tile *t, size_t j) {
     const bool f32 = job->input == SB_F32;
-    if (t->length > SHORT_RUN || job->masked) return false;
+    if (t->length > SHORT_RUN || job->masked || t->mask.bytes) return false;
     if (t->count > 1 && (f32 || !t->y)) return starts_tiny(job, t, j);
     for (size_t i = 0; i < t->length; i++) {
         const ptrdiff_t at = (ptrdiff_t)j * t->stride + (ptrdiff_t)i * t->step;
@@ -132,8 +132,8 @@ static NOINLINE bool needs_three_doubles(const sb_job *job, const sb_tile *t, si
 
 static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
     bool f32 = job->input == SB_F32;
-    if (tile->y && tile->count > 1 && !job->masked && UNLIKELY(starts_tiny(job, tile, 0)) &&
-        starts_tiny(job, tile, tile->count - 1))
+    if (tile->y && tile->count > 1 && !job->masked && !tile->mask.bytes &&
+        UNLIKELY(starts_tiny(job, tile, 0)) && starts_tiny(job, tile, tile->count - 1))
         return ISA(sb_careful_sum).at_once(job, tile, out, undecided);
     const size_t width = group_width(f32), odd = tile->count % width;
     size_t j = tile->step != 1                                          ? tile->count

@@ -1,0 +1,101 @@
+/* For loops that leave terms out as they read them, and so need no copy with fillers (cpu/mask.h).
+ */
+#ifndef SB_CPU_KERNELS_GAPS_H
+#define SB_CPU_KERNELS_GAPS_H
+
+#include "cpu/kernels/chunks.h"
+
+/* What is left out. No tile has both kinds. */
+typedef enum { NO_GAPS, NAN_GAPS, MASK_GAPS } gaps;
+
+INLINE gaps gaps_of(const sb_tile *tile, bool skip_nan) {
+    return tile->mask.bytes ? MASK_GAPS : skip_nan ? NAN_GAPS : NO_GAPS;
+}
+
+/* Calls `function` with its last argument as a constant. */
+#define WITH_GAPS(function, kind, ...)                      \
+    ((kind) == NO_GAPS    ? function(__VA_ARGS__, NO_GAPS)  \
+     : (kind) == NAN_GAPS ? function(__VA_ARGS__, NAN_GAPS) \
+                          : function(__VA_ARGS__, MASK_GAPS))
+
+/* The mask of the part of a tile that starts at term i of result j. */
+INLINE sb_tile_mask mask_from(sb_tile_mask m, size_t j, size_t i) {
+    m.first += j + i * m.step;
+    return m;
+}
+
+/* The bits of term i of the first 57 results, or of as many as there are. */
+INLINE uint64_t mask_row(sb_tile_mask m, size_t i) {
+    const size_t at = m.first + i * m.step, byte = min_size(at / 8, m.last_word);
+    return chunk_load(m.bytes + byte, 0) >> (at - 8 * byte);
+}
+
+/* For a loop that is about to read the rows before `from`, and will then want as many more. */
+INLINE void prefetch_mask(const sb_tile *t, size_t from, size_t rows) {
+    if (t->cached || t->mask.step < 256) return;
+    for (size_t i = from; i < from + rows; i++) {
+        const size_t at = t->mask.first + i * t->mask.step;
+        prefetch(t->mask.bytes, (ptrdiff_t)(at / 8)),
+            prefetch(t->mask.bytes, (ptrdiff_t)((at + t->count) / 8 + 7));
+    }
+}
+
+/* Which of a vector of floats or doubles are there. */
+#if LANES_MASKS_ARE_BITS
+typedef uint16_t presence;
+
+INLINE presence present_by_bits(uint64_t bits, bool f32 UNUSED) {
+    return (presence)bits;
+}
+
+INLINE presence present_unless_nan(vu x, vu y, bool f32) {
+    return vu_ordered(x, y, f32);
+}
+
+INLINE vu if_present(presence p, bool f32, vu yes, vu no) {
+    return vu_choose(p, f32 ? 4 : 8, yes, no);
+}
+#else
+typedef vu presence;
+
+INLINE presence present_by_bits(uint64_t bits, bool f32) {
+    return vu_choose(bits, f32 ? 4 : 8, vu_set(UINT64_MAX), vu_set(0));
+}
+
+// NOLINTBEGIN(misc-redundant-expression)
+INLINE presence present_unless_nan(vu x, vu y, bool f32) {
+    if (f32) return (vu)(((vf)x == (vf)x) & ((vf)y == (vf)y));
+    return MASK(vd_from_bits(x) == vd_from_bits(x)) & MASK(vd_from_bits(y) == vd_from_bits(y));
+}
+// NOLINTEND(misc-redundant-expression)
+
+INLINE vu if_present(presence p, bool f32 UNUSED, vu yes, vu no) {
+    return vu_select(p, yes, no);
+}
+#endif
+
+/* Of the terms x, or x y, whose bits are the lowest of `bits` if there is a mask. */
+INLINE presence presence_of(gaps kind, uint64_t bits, vu x, vu y, bool f32) {
+    return kind == MASK_GAPS ? present_by_bits(bits, f32) : present_unless_nan(x, y, f32);
+}
+
+INLINE presence vd_presence(gaps kind, uint64_t bits, vd x) {
+    return presence_of(kind, bits, vd_bits(x), vd_bits(x), false);
+}
+
+INLINE vd vd_if_present(presence p, vd yes, vd no) {
+    return vd_from_bits(if_present(p, false, vd_bits(yes), vd_bits(no)));
+}
+
+INLINE vf vf_if_present(presence p, vf yes, vf no) {
+    return (vf)if_present(p, true, (vu)yes, (vu)no);
+}
+
+/* Row i of a tile's columns from j on, with `fill` in the gaps. */
+INLINE vd row_or(vd fill, const sb_tile *t, size_t j, size_t i, bool f32, gaps kind) {
+    const vd x = tile_load(t, t->x, f32, j, i);
+    const uint64_t bits = kind == MASK_GAPS ? mask_row(mask_from(t->mask, j, 0), i) : 0;
+    return kind ? vd_if_present(vd_presence(kind, bits, x), x, fill) : x;
+}
+
+#endif
