@@ -23,8 +23,6 @@ typedef struct {
     size_t rows, n;
 } sb_grid;
 
-enum { SIFT_SLACK = 64 };
-
 /* A bitmap has a bit for each element of a dense tile, and one spare word after them. */
 typedef struct sb_mask_kernels {
     /* Copies bits of a mask to rows that start at bit `to` of a bitmap, where it is still clear. */
@@ -34,10 +32,13 @@ typedef struct sb_mask_kernels {
      * work in place on one row, stores whole vectors, and prefetches `ahead` bytes on. */
     void (*replace)(void *to, const void *base, sb_grid from, size_t size, const uint64_t *bitmap,
                     uint64_t filler, ptrdiff_t ahead);
-    /* Copies those of n dense, aligned elements whose bits are set, from bit `first` on, and says
-     * how many. It may work in place, and stores up to SIFT_SLACK bytes past them. */
+    /* Copies those of n dense elements whose bits are set, from bit `first` on, and says how many.
+     * It may work in place, and may store anything in the rest of n places. */
     size_t (*sift)(void *to, const void *from, size_t n, size_t size, const sb_field *mask,
                    size_t first);
+    /* Sets a bit for each of n doubles that is not NaN, or whose index is not below `bins`. */
+    void (*find_numbers)(uint64_t *bitmap, const void *x, const void *index, size_t n,
+                         uint64_t bins);
     /* These add the set bits of each row, or column, to its count. */
     void (*count_rows)(double *present, const uint64_t *bitmap, size_t rows, size_t n);
     void (*count_columns)(double *present, const uint64_t *bitmap, size_t rows, size_t n);

@@ -40,7 +40,8 @@ INLINE const sb_reducer *first_reducer(const sb_job *job, bool in_one_tile) {
     const bool is_short = in_one_tile && job->length <= SHORT_RUN && !job->has_initial;
     const bool rough = job->input == SB_F32 && job->result == SB_F32 && job->length > SHORT_RUN;
     if (op_is_moment(job->op)) {
-        if (in_one_tile && job->length <= SHORT_MOMENTS && !job->has_initial && !job->masked)
+        if (in_one_tile && job->length <= (job->masked ? SHORT_RUN : SHORT_MOMENTS) &&
+            !job->has_initial)
             return k->short_moments;
         return rough ? k->rough_moments : k->moments_estimate;
     }
@@ -96,8 +97,11 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
         (pass->packed || job->length > SHORT_RUN ||
          abs_stride(plan_inner(plan)->x) * type_size(job->input) > SMALL_TABLE_BYTES / job->length);
     if (plan->reduced_dims > 1 || job->length == 0 || tall || to_doubles) return;
-    if (!pass->packed) pass->reducer = first_reducer(job, true);
-    if (pass->counted) sb_pass_prepare(pass, plan, first_reducer(job, true), false);
+    /* short_moments reads no mask. */
+    if (!pass->packed && !(job->masked && op_is_moment(job->op)))
+        pass->reducer = first_reducer(job, true);
+    if (pass->job.masked && rounds(job))
+        sb_pass_prepare(pass, plan, first_reducer(job, true), false);
 }
 
 /* For one run; NULL if its terms must be converted. */

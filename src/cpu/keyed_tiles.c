@@ -1,5 +1,6 @@
 #include "cpu/keyed_tiles.h"
 
+#include "cpu/bit_kernels.h"
 #include "cpu/isa.h"
 #include "cpu/pack.h"
 #include "cpu/threads.h"
@@ -63,19 +64,20 @@ static NOINLINE void spread_keys(uint64_t *index, const void *key, const sb_keye
     }
 }
 
+static void sift_block(keyed_block *b, block_room *room, const sb_field *mask, size_t first) {
+    cpu_kernels()->mask->sift(room->index, b->index, b->n, 8, mask, first);
+    const size_t kept = cpu_kernels()->mask->sift(room->x, b->x, b->n, 8, mask, first);
+    *b = block_of_words(room->index, room->x, kept, b->type);
+}
+
 /* A NaN with a bad key stays in, to be refused. */
-static NOINLINE void leave_out(keyed_block *block, block_room *room, const sb_keyed_plan *plan,
+static NOINLINE void leave_out(keyed_block *b, block_room *room, const sb_keyed_plan *p,
                                const keyed_tile *t) {
-    const sb_keyed_plan p = *plan;
-    const keyed_block b = *block;
-    size_t kept = 0, first = t->row * p.width + t->column, count = p.keys * p.width;
-    for (size_t i = 0; i < b.n; i++) {
-        uint64_t index = word_at(b.index, i), x = word_at(b.x, i);
-        room->index[kept] = index, room->x[kept] = x;
-        kept += mask_has(&p, first + i) &
-                !(p.skip_nan && ((x & ~F64_SIGN) > F64_INFINITY) & (index < count));
-    }
-    *block = block_of_words(room->index, room->x, kept, b.type);
+    if (p->masked) sift_block(b, room, &p->mask, t->row * p->width + t->column);
+    if (!p->skip_nan) return;
+    uint64_t numbers[KEYED_TILE / 64];
+    cpu_kernels()->mask->find_numbers(numbers, b->x, b->index, b->n, p->keys * p->width);
+    sift_block(b, room, &(sb_field){{numbers, 0}, b->n, sizeof numbers, 0}, 0);
 }
 
 void sb_keyed_block(keyed_block *block, block_room *room, const sb_keyed_plan *p,

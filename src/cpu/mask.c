@@ -99,12 +99,13 @@ size_t sb_mask_at_once(const sb_pass *pass, sb_dim origin, size_t count, void *o
     double present[LANES_ROOM];
     room.exact = true;
     sb_tile tile = sb_copy_tile(&room, pass, origin, count, 0, job->length);
+    if (!pass->counted) return pass->reducer->at_once(job, &tile, out, undecided);
     memset(present, 0, (count + LANES_ROOM - LANES_WIDTH) * sizeof *present);
     sb_mask_count(present, &room, pass, &tile);
     tile.present = present;
     if (tile.y)
         job->input == SB_F32 ? plant_ones(&room, SB_F32, &tile) : plant_ones(&room, SB_F64, &tile);
     size_t left = pass->reducer->at_once(job, &tile, out, undecided);
-    correct_empty(job, present, count, out);
+    if (!op_is_moment(job->op)) correct_empty(job, present, count, out);
     return left;
 }

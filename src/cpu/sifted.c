@@ -46,7 +46,7 @@ static size_t index_of_present(const sb_field *mask, size_t k) {
 
 bool sb_cpu_reduce_sifted(const sb_job *masked, const void *x, const void *y, sb_grid terms,
                           const sb_field *mask, uint64_t *result) {
-    _Alignas(64) char room[2][SIFTED_BYTES + SIFT_SLACK];
+    _Alignas(64) char room[2][SIFTED_BYTES];
     sb_job job = *masked;
     job.masked = false;
     job.length = sift(room[0], x, terms, mask, job.input);

@@ -43,15 +43,23 @@ INLINE void sift_bytes(void *to, const void *from, uint64_t bits, size_t size) {
 }
 #endif
 
+/* vu_sift takes a whole vector of elements that have 4 or 8 bytes, or of any where
+ * lanes_can_sift_narrow(). */
 #if defined(SB_ISA_AVX512) && !defined(SB_EMULATE_AVX512)
-#define SIFT_BYTES VECTOR_BYTES
+#define LANES_SIFT_VECTORS
+#define lanes_can_sift_narrow() __builtin_cpu_supports("avx512vbmi2")
+
+/* In part in assembly, since the compiler may not assume that extension anywhere else. */
 INLINE vu vu_sift(vu x, uint64_t bits, size_t size) {
-    const __m512i all = (__m512i)x;
-    return (vu)(size == 4 ? _mm512_mask_compress_epi32(all, (uint16_t)bits, all)
-                          : _mm512_mask_compress_epi64(all, (uint8_t)bits, all));
+    __m512i all = (__m512i)x;
+    if (size == 1) __asm__ volatile("vpcompressb %0, %0%{%1%}" : "+v"(all) : "Yk"(bits));
+    if (size == 2) __asm__ volatile("vpcompressw %0, %0%{%1%}" : "+v"(all) : "Yk"((uint32_t)bits));
+    if (size == 4) all = _mm512_mask_compress_epi32(all, (uint16_t)bits, all);
+    if (size == 8) all = _mm512_mask_compress_epi64(all, (uint8_t)bits, all);
+    return (vu)all;
 }
 #elif defined(SB_ISA_AVX2)
-#define SIFT_BYTES VECTOR_BYTES
+#define LANES_SIFT_VECTORS
 INLINE vu vu_sift(vu x, uint64_t bits, size_t size) {
     const __m128i places = _mm_cvtsi64_si128((int64_t)set_places[bits]);
     const vu index =
@@ -61,19 +69,24 @@ INLINE vu vu_sift(vu x, uint64_t bits, size_t size) {
 }
 #endif
 
+#ifndef lanes_can_sift_narrow
+#define lanes_can_sift_narrow() false
+#endif
+
 /* How many elements of `size` bytes sift_step takes. */
-INLINE size_t sift_width(size_t size) {
-#ifdef SIFT_BYTES
-    if (size >= 4) return SIFT_BYTES / size;
+INLINE size_t sift_width(size_t size, bool narrow_too UNUSED) {
+#ifdef LANES_SIFT_VECTORS
+    if (size >= 4 || narrow_too) return VECTOR_BYTES / size;
 #endif
     return LANES == 1 ? 1 : size == 1 ? 8 : 16 / size;
 }
 
 /* Stores the elements whose bits are set, and then anything in the places of the others. `bits` has
  * no more bits than there are elements, and `to` may overlap `from`. */
-INLINE void sift_step(void *to, const void *from, uint64_t bits UNUSED, size_t size) {
-#ifdef SIFT_BYTES
-    if (size >= 4) {
+INLINE void sift_step(void *to, const void *from, uint64_t bits UNUSED, size_t size,
+                      bool narrow_too UNUSED) {
+#ifdef LANES_SIFT_VECTORS
+    if (size >= 4 || narrow_too) {
         vu_store(to, vu_sift(vu_load(from), bits, size));
         return;
     }

@@ -54,7 +54,7 @@ sb_status sb_keyed_terms_check(const sb_queue *queue, const sb_view *x, const sb
                         .keys = keys,
                         .masked = mask != NULL,
                         .skip_nan = options && options->skip_nan && type_is_float(x->type)};
-    if (mask) terms->plan.mask = (sb_field){.at = in.mask.at, .twist = in.field.twist};
+    if (mask) terms->plan.mask = in.field;
     terms->waits = is_in_host_memory(&in.x) || is_in_host_memory(&terms->key_at) ||
                    is_in_host_memory(&in.mask);
     return SB_OK;

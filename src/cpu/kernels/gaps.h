@@ -91,6 +91,10 @@ INLINE vf vf_if_present(presence p, vf yes, vf no) {
     return (vf)if_present(p, true, (vu)yes, (vu)no);
 }
 
+INLINE vd unless_nan(vd x, vd otherwise) {
+    return vd_if_present(vd_presence(NAN_GAPS, 0, x), x, otherwise);
+}
+
 /* Row i of a tile's columns from j on, with `fill` in the gaps. */
 INLINE vd row_or(vd fill, const sb_tile *t, size_t j, size_t i, bool f32, gaps kind) {
     const vd x = tile_load(t, t->x, f32, j, i);

@@ -4,7 +4,7 @@
 #define SB_CPU_KERNELS_LANE_TERMS_H
 
 #include "arith/exact_ops.h"
-#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/gaps.h"
 
 enum { MOST_GROUPS = 8, LONGEST_LANE = SHORT_RUN };
 
@@ -34,7 +34,7 @@ INLINE terms terms_of_group(const lane_terms *in, size_t g, size_t n) {
 /* The vector at element i. `absent` stands for what is past the end and, if `skips`, for NaNs. */
 INLINE vd term_at(terms in, size_t i, vd absent, bool skips) {
     vd x = run_load(in.x, in.f32, i, in.one_line ? in.n : SIZE_MAX, LANE(absent, 0));
-    return skips ? vd_select(vd_is_nan(x), absent, x) : x;
+    return skips ? unless_nan(x, absent) : x;
 }
 
 /* band_height for loops that keep more for each column. */

@@ -4,7 +4,7 @@
 #define SB_CPU_KERNELS_MOMENTS_H
 
 #include "arith/moments_band.h"
-#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/gaps.h"
 
 typedef struct {
     bool f32, centred;
@@ -42,8 +42,9 @@ INLINE band band_add_as(band b, vd d, vd one, bool centred, bool rough) {
 
 /* The d of a term that may be NaN, and then absent from the count. */
 INLINE vd skip_nans(vd d, vd term, vd *count) {
-    *count -= vd_select(vd_is_nan(term), vd_set(1), vd_set(0));
-    return vd_select(vd_is_nan(term), vd_set(0), d);
+    const presence p = vd_presence(NAN_GAPS, 0, term);
+    *count = vd_if_present(p, *count, *count - 1);
+    return vd_if_present(p, d, vd_set(0));
 }
 
 INLINE band band_stop_as(band b, band_frame f, bool rough) {

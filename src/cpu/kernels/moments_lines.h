@@ -32,7 +32,7 @@ INLINE lines lines_of(const sb_job *job) {
     return (lines){.job = job,
                    .centred = centred,
                    .root = job->op != SB_VAR,
-                   .skips = job->skip_nan,
+                   .skips = job->skip_nan || job->masked,
                    .to_float = job->result == SB_F32,
                    .room = room,
                    .least = relative_error(room) / HOPEFUL_ERROR * 0x1p-5 / room *

@@ -52,7 +52,11 @@ INLINE void sum_block(block_sums *out, const void *x, size_t n, band_frame f, bo
             vd term = run_load(at, f32, c * LANES, STRIDE, 0);
             /* The scale of floats is 1, unless they are all 0 or the result is not finite. */
             vd d = rough && !centred ? term : band_deviation(f, term);
-            if (skips) present -= ~vd_is_nan(term), d = vd_select(vd_is_nan(term), vd_set(0), d);
+            if (skips) {
+                const presence p = vd_presence(NAN_GAPS, 0, term);
+                present = if_present(p, false, present + 1, present),
+                d = vd_if_present(p, d, vd_set(0));
+            }
             b[c % chains] = band_add_as(b[c % chains], d, one, centred, rough);
         }
         /* One flag serves both chains, and saves a register. */

@@ -120,9 +120,9 @@ static NOINLINE vd round_long_line(const double *x, const lines *all, vu *decide
 /* ---- From floats to a float ---- */
 
 INLINE vd round_roughly(terms in, const lines *all, vu *decided) {
-    const vd n = count_of(in, all);
+    const vd n = all->centred ? count_of(in, all) : all->length;
     vd centre = in.one_line ? vd_set(*(const float *)in.x) : vd_load(in.x);
-    if (all->skips && vu_any(vd_is_nan(centre))) centre = range_of(in).low;
+    if (all->skips && all->centred && vu_any(vd_is_nan(centre))) centre = range_of(in).low;
     const band_frame none = {0};
     const band b = all->centred ? sum_as(in, none, centre, true, ROUGHLY, all->skips)
                                 : sum_as(in, none, vd_set(0), false, ROUGHLY, all->skips);
@@ -132,6 +132,13 @@ INLINE vd round_roughly(terms in, const lines *all, vu *decided) {
 }
 
 /* ---- Tiles ---- */
+
+/* Fillers are NaN, so a term that was NaN has been skipped too, and must now be put back. */
+INLINE vd restore_nans(vd value, terms in, vd present, vu *decided) {
+    const vu had_nan = MASK(count_numbers(in) < present);
+    *decided |= had_nan;
+    return vd_select(had_nan, vd_set(f64_from_bits(F64_NAN)), value);
+}
 
 /* The standard deviation of two terms, which is very often a tie. Rounding a
  * difference of floats to a double first does no harm, a difference whose half is subnormal is
@@ -168,6 +175,9 @@ static NOINLINE size_t in_lanes(const lines *common, const sb_tile *tile, size_t
             vd value = pairs   ? half_distance(in.term[2 * g], in.term[2 * g + 1])
                        : rough ? round_roughly(terms_of_group(&in, g, n), common, &decided)
                                : round_sums(&s[g], common, &decided);
+            if (all.job->masked && !all.job->skip_nan)
+                value = restore_nans(value, terms_of_group(&in, g, n), vd_load(tile->present + j),
+                                     &decided);
             results_store_as(out, j, count, value, to_float);
             left = results_list(undecided, left, j, count, decided);
         }
@@ -188,6 +198,10 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
                        ? round_roughly((terms){x, tile->length, true, true}, &all, &decided)
                    : sampled ? round_long_line(x, &all, &decided)
                              : round_line(x, &all, &decided);
+        if (job->masked && !job->skip_nan) {
+            value = restore_nans(value, (terms){x, tile->length, job->input == SB_F32, true},
+                                 vd_set(tile->present[j]), &decided);
+        }
         results_store_as(out, j, j + 1, value, job->result == SB_F32);
         if (!LANE(decided, 0)) undecided[left++] = (uint16_t)j;
     }

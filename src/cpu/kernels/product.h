@@ -7,7 +7,7 @@
 #define SB_CPU_KERNELS_PRODUCT_H
 
 #include "arith/scaled_product.h"
-#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/gaps.h"
 
 typedef struct {
     vpair value;
@@ -15,7 +15,7 @@ typedef struct {
 } quick_product;
 
 INLINE vd factor_of(vd x, bool skip_nan) {
-    return skip_nan ? vd_select(vd_is_nan(x), vd_set(1), x) : x;
+    return skip_nan ? unless_nan(x, vd_set(1)) : x;
 }
 
 /* Two floats make one factor, which is exact and never subnormal. */

@@ -215,25 +215,30 @@ INLINE void add_lanes(sb_panel *panel, const sb_job *job, const sb_tile *tile, b
     WITH_GAPS(add_lanes_as, gaps_of(tile, job->skip_nan), panel, job, tile, dot, f32, columns);
 }
 
-static NOINLINE void add_wide_floats(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
-    presum32 sums[LANES_WIDTH / FLOAT_LANES];
+INLINE void add_storeys(sb_panel *panel, const sb_job *job, const sb_tile *tile, gaps kind) {
+    storey_sum sums[LANES_WIDTH / FLOAT_LANES];
     for (size_t top = 0; top < tile->length; top += STOREY) {
         const size_t end = min_size(top + STOREY, tile->length), lower = STOREY / 4;
-        presum_storey(sums, *tile, top, end);
+        presum_storey(sums, *tile, top, end, kind);
         for (size_t k = 0, j = 0; j < tile->count; k++, j += FLOAT_LANES) {
             if (LIKELY(j + FLOAT_LANES <= tile->count &&
-                       presum32_is_exact(sums[k], presum_growth(end - top)))) {
-                const vd terms = vd_set((double)(end - top));
-                add_part(panel, j, (estimate){.hi = sums[k].low}, true, false, terms);
-                add_part(panel, j + LANES, (estimate){.hi = sums[k].high}, true, false, terms);
+                       presum32_is_exact(sums[k].sum, presum_growth(end - top)))) {
+                const vf terms = kind ? sums[k].count : (vf){0} + (float)(end - top);
+                add_part(panel, j, (estimate){.hi = sums[k].sum.low}, true, false, vf_low(terms));
+                add_part(panel, j + LANES, (estimate){.hi = sums[k].sum.high}, true, false,
+                         vf_high(terms));
                 continue;
             }
             for (size_t from = top; from < end; from += lower) {
                 group g = group_of(tile, true, j, from, min_size(from + lower, end));
-                add_group(panel, job, tile, g, j, from, true, false, true, true, NO_GAPS);
+                add_group(panel, job, tile, g, j, from, true, false, true, true, kind);
             }
         }
     }
+}
+
+static NOINLINE void add_wide_floats(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
+    WITH_GAPS(add_storeys, gaps_of(tile, job->skip_nan), panel, job, tile);
 }
 
 static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
@@ -246,8 +251,7 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
                       add_run(state_get(panel, j), job, float_at(tile->x, f32, at),
                               partner_at(tile->y, f32, at), tile->length));
         }
-    } else if (tile->stride == 1 && f32 && !tile->y && !gaps_of(tile, job->skip_nan) &&
-               tile->count >= WIDE_TABLE) {
+    } else if (tile->stride == 1 && f32 && !tile->y && tile->count >= WIDE_TABLE) {
         add_wide_floats(panel, job, tile);
     } else if (tile->stride == 1) {
         if (tile->y)

@@ -5,17 +5,29 @@
 #define SB_CPU_KERNELS_WIDE_FLOATS_H
 
 #include "arith/presum.h"
-#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/gaps.h"
 
 enum { WIDE_TABLE = 256 /* columns */, LOW_BAND = 8, STOREY = 64, ALONG_ROW = 8 * CACHE_LINE };
 
-INLINE presum32 presum32_add_rows(presum32 s, const float *x, ptrdiff_t step, size_t rows,
-                                  ptrdiff_t ahead) {
+/* For a vector of columns. */
+typedef struct {
+    presum32 sum;
+    vf count; /* kept only where there are gaps */
+} storey_sum;
+
+INLINE void storey_add_rows(storey_sum *to, bool fresh, const float *x, ptrdiff_t step, size_t rows,
+                            ptrdiff_t ahead, sb_tile_mask mask, gaps kind) {
+    presum32 s = fresh ? presum32_empty() : to->sum;
+    vf count = fresh || !kind ? (vf){0} : to->count;
     UNROLLED (size_t i = 0; i < rows; i++, x += step) {
         prefetch(x, ahead);
-        s = presum32_add_at(s, x);
+        const presence p = presence_of(kind, kind == MASK_GAPS ? mask_row(mask, i) : 0, vu_load(x),
+                                       vu_load(x), true);
+        s = kind ? presum32_add(s, vf_if_present(p, vf_load(x), -(vf){0})) : presum32_add_at(s, x);
+        count = vf_if_present(p, count + 1, count);
     }
-    return s;
+    to->sum = s;
+    if (kind) to->count = count;
 }
 
 /* The bytes from a term in column j to one worth prefetching. Rows that are whole pages apart share
@@ -27,15 +39,17 @@ INLINE ptrdiff_t wide_lookahead(const sb_tile *t, size_t j) {
 }
 
 /* Sets a presum of rows `top` to `end` - 1 for each whole vector of columns. */
-INLINE void presum_storey(presum32 *sums, sb_tile t, size_t top, size_t end) {
+INLINE void presum_storey(storey_sum *sums, sb_tile t, size_t top, size_t end, gaps kind) {
     for (size_t from = top; from < end; from += LOW_BAND) {
         const float *row = (const float *)t.x + (ptrdiff_t)from * t.step;
+        if (kind == MASK_GAPS) prefetch_mask(&t, from + LOW_BAND, LOW_BAND);
         for (size_t k = 0, j = 0; j + FLOAT_LANES <= t.count; k++, j += FLOAT_LANES) {
-            const presum32 s = from == top ? presum32_empty() : sums[k];
+            const sb_tile_mask mask = mask_from(t.mask, j, from);
             const ptrdiff_t ahead = wide_lookahead(&t, j);
-            sums[k] = end - from >= LOW_BAND
-                          ? presum32_add_rows(s, row + j, t.step, LOW_BAND, ahead)
-                          : presum32_add_rows(s, row + j, t.step, end - from, ahead);
+            end - from >= LOW_BAND ? storey_add_rows(&sums[k], from == top, row + j, t.step,
+                                                     LOW_BAND, ahead, mask, kind)
+                                   : storey_add_rows(&sums[k], from == top, row + j, t.step,
+                                                     end - from, ahead, mask, kind);
         }
     }
 }
