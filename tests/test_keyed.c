@@ -12,9 +12,11 @@ static sb_type result_for(sb_type input) {
     return is_float(input) || random_below(2) ? SB_F32 + random_below(2) : random_below(SB_F32);
 }
 
-static void check_random_case(sb_type type) {
-    size_t keys = 1 + random_below((size_t)1 << random_below(passes_for("one-thread") ? 7 : 14));
-    size_t width = random_below(2) ? 1 : random_below(keys < 9 && !random_below(3) ? 600 : 5);
+static sb_type type_for_case(size_t k) {
+    return k % 2 ? SB_F64 : k % 4 ? SB_F32 : (sb_type)random_below(SB_F32);
+}
+
+static void check_random_case(sb_type type, size_t keys, size_t width) {
     size_t shape[] = {keys, width};
     keyed_model model = {0};
     keyed_inputs in;
@@ -35,8 +37,26 @@ TEST(random_cases) {
     EACH_ISA {
         for (size_t k = 0; k < scaled(150); k++) {
             vary_keyed_sums();
-            check_random_case(k % 2 ? SB_F64 : k % 4 ? SB_F32 : (sb_type)random_below(SB_F32));
+            size_t keys =
+                1 + random_below((size_t)1 << random_below(passes_for("one-thread") ? 7 : 14));
+            size_t width =
+                random_below(2) ? 1 : random_below(keys < 9 && !random_below(3) ? 600 : 5);
+            check_random_case(type_for_case(k), keys, width);
         }
+    }
+}
+
+INLINE bool device_is_a_cpu(void) {
+    return test_queue() && sb_queue_device(test_queue())->traits.like_cpu;
+}
+
+/* Its items share out the bins of such tables, and not the terms. */
+TEST(random_cases_of_many_bins_on_a_cpu_device) {
+    for (size_t k = 0; device_is_a_cpu() && k < scaled(150); k++) {
+        vary_keyed_sums();
+        sb_gpu_many_terms = 1;
+        check_random_case(type_for_case(k), 100 + random_below(k % 3 ? 5000 : 300),
+                          2 + random_below(2));
     }
 }
 
@@ -187,6 +207,31 @@ TEST(a_large_table) {
     free(x), free(key);
 }
 
+/* It adds batches of them to rows, and takes a batch term by term if a row cannot hold one. */
+TEST(wide_terms_in_tables_of_each_size_on_a_cpu_device) {
+    enum { N = 12000 };
+    static double x[N];
+    static int64_t key[N];
+    const size_t counts[] = {1, 32, 33, 256, 257, 1025, 8193};
+    const double odd[] = {-0.0, 0, INFINITY, NAN, DBL_MAX, 0x1p-1074};
+    for (size_t k = 0; device_is_a_cpu() && k < COUNT(counts) + scaled(30); k++) {
+        const size_t count = counts[k % COUNT(counts)], half = N / 2 - random_below(64);
+        vary_keyed_sums();
+        sb_gpu_many_terms = 1;
+        data_fill(x, SB_F64, half, DATA_full_range);
+        if (k % 3 == 0) data_fill(x, SB_F64, half - half / 8, DATA_ordinary);
+        for (size_t i = 0; i < half; i++) {
+            key[i] = key[half + i] = (int64_t)random_below(count);
+            x[half + i] = random_below(50) ? -x[i] : 0x1p-1070;
+        }
+        for (size_t j = 0; j < COUNT(odd) && count > 1; j++) {
+            const size_t i = random_below(half);
+            x[i] = x[half + i] = odd[j];
+        }
+        check_doubles(x, key, 2 * half, count);
+    }
+}
+
 /* Either side of each count of terms a bin at which another way takes over. */
 TEST(bins_that_cancel_over_the_full_range) {
     if (passes_for("one-thread")) return;
@@ -210,12 +255,14 @@ TEST(bins_that_cancel_over_the_full_range) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(random_cases),
+        SEEDED(random_cases_of_many_bins_on_a_cpu_device),
         SEEDED(a_few_terms_at_the_edge_of_a_narrow_range),
         SEEDED(a_small_term_at_the_edge_of_a_short_call),
         SEEDED(many_huge_terms_in_one_of_far_more_bins),
         SEEDED(cells_and_rows_overflow),
         SEEDED(the_edges_of_a_cell),
         SEEDED(a_large_table),
+        SEEDED(wide_terms_in_tables_of_each_size_on_a_cpu_device),
         SEEDED(bins_that_cancel_over_the_full_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

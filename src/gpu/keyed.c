@@ -83,12 +83,15 @@ static keyed_matrix matrix_of(sb_keyed_matrix m) {
                           m.swap};
 }
 
+static bool is_plain(const sb_keyed_plan *p) {
+    return p->n >= sb_gpu_many_terms && p->width == 1 && !p->masked && !p->skip_nan &&
+           type_size(p->x.type) >= 4 && type_is_signed(p->key.type) && !p->x.swap && !p->key.swap;
+}
+
 static sb_recipe recipe_for(const sb_device *device, const sb_keyed_plan *p, uint32_t role) {
-    bool plain = role != KEYS_AIM && p->n >= sb_gpu_many_terms && p->width == 1 && !p->masked &&
-                 !p->skip_nan && type_size(p->x.type) >= 4 && type_is_signed(p->key.type) &&
-                 !p->x.swap && !p->key.swap;
-    return plain ? keyed_add_recipe(device, p->x.type, TYPE_SIZE(p->key.type))
-                 : keyed_add_recipe(device, 0, 0);
+    return role != KEYS_AIM && is_plain(p)
+               ? keyed_add_recipe(device, p->x.type, TYPE_SIZE(p->key.type))
+               : keyed_add_recipe(device, 0, 0);
 }
 
 static uint32_t replicas_for(const sb_device *device, size_t count) {
@@ -96,6 +99,17 @@ static uint32_t replicas_for(const sb_device *device, size_t count) {
     while (replicas * count > (size_t)keyed_room(device) * USUAL_CELLS)
         replicas /= 2;
     return replicas;
+}
+
+/* How many items keyed_own should have, or 0. It pays on a CPU where a group has no room for every
+ * row. But each of them reads every term, so many cores repay atomics unless that is quick. */
+static size_t owners_for(const sb_device *device, const sb_gpu_bins *bins, const sb_keyed_plan *p) {
+    enum { FEW_CORES = 8, MOST_OWNERS = 16 };
+    if (!device->traits.like_cpu || p->n * p->width < sb_gpu_many_terms ||
+        bins->shape.count <= (size_t)keyed_room(device) * USUAL_ROWS ||
+        (device->info.units > FEW_CORES && !is_plain(p)))
+        return 0;
+    return (size_t)1 << (63 - leading_zeros(min_size(device->info.units, MOST_OWNERS)));
 }
 
 static sb_status pass_over(sb_queue *queue, const sb_gpu_bins *bins, const sb_keyed_plan *plan,
@@ -123,8 +137,16 @@ static sb_status pass_over(sb_queue *queue, const sb_gpu_bins *bins, const sb_ke
                         .params_bytes = sizeof p};
     TRY(gpu_control_of(queue, &launch.buffer[5]));
     sb_recipe recipe = recipe_for(queue->device, plan, role);
-    return sb_gpu_spread(queue, &recipe, role == KEYS_AIM ? 1 : divide_up(terms, ITEM_TERMS),
-                         (size_t)16 * ITEM_TERMS, launch);
+    const size_t owners = role == KEYS_AIM ? 0 : owners_for(queue->device, bins, plan);
+    if (!owners || p.replicas) {
+        p.takes = owners ? TAKES_USUAL : TAKES_ALL;
+        TRY(sb_gpu_spread(queue, &recipe, role == KEYS_AIM ? 1 : divide_up(terms, ITEM_TERMS),
+                          (size_t)16 * ITEM_TERMS, launch));
+    }
+    if (!owners) return SB_OK;
+    p.takes = p.replicas ? TAKES_SPREAD : TAKES_ALL;
+    recipe.name = "keyed_own";
+    return sb_gpu_spread(queue, &recipe, owners, SIZE_MAX, launch);
 }
 
 /* Nothing is lost if a passing table is spoiled, so ordinary terms are read only once. */

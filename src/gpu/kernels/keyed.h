@@ -1,5 +1,5 @@
 /* A table of bins on a device, as arith/keyed_add.h wants it. Any kernel may include this, and add
- * to a table with keyed_scatter. */
+ * to a table with keyed_scatter. One whose items never share a bin defines OWNS_BINS. */
 #ifndef SB_GPU_KERNELS_KEYED_H
 #define SB_GPU_KERNELS_KEYED_H
 
@@ -42,7 +42,9 @@ INLINE bin_table table_open(GLOBAL uint64_t *buffer, GLOBAL uint64_t *pool, keye
 
 /* Atomics of two sizes never meet in one word. */
 INLINE uint64_t word_fetch_add(GLOBAL uint64_t *word, uint64_t value) {
-#if HAS_ATOMICS_64 && defined(atomic_or_64)
+#ifdef OWNS_BINS
+    return (*word += value) - value;
+#elif HAS_ATOMICS_64 && defined(atomic_or_64)
     return atomic_add_64(word, value);
 #else
     uint64_t old;
@@ -54,7 +56,11 @@ INLINE uint64_t word_fetch_add(GLOBAL uint64_t *word, uint64_t value) {
 
 /* Gives the old flags. */
 INLINE uint32_t bin_mark(bin_table t, uint64_t bin, uint32_t flags) {
-#if HAS_ATOMICS_64 && defined(atomic_or_64)
+#ifdef OWNS_BINS
+    const uint64_t old = t.cell[2 * bin];
+    t.cell[2 * bin] = old | flags;
+    return (uint32_t)old;
+#elif HAS_ATOMICS_64 && defined(atomic_or_64)
     return (uint32_t)atomic_or_64(t.cell + 2 * bin, (uint64_t)flags);
 #else
     return atomic_or_32((GLOBAL uint32_t *)(t.cell + 2 * bin), flags);

@@ -1,39 +1,9 @@
-/* A pass over the terms of a keyed sum. If KEY_SIZE is not 0, the keys are a vector of that
- * many bytes each, signed, and the terms one of type INPUT, with no mask. ROOM is 1 or ROOMY_TIMES.
- */
+/* A pass over the terms of a keyed sum, which the items share out. ROOM is 1 or ROOMY_TIMES. */
 #include "gpu/kernels/keyed_group.h"
-
-#define PLAIN (KEY_SIZE != 0)
+#include "gpu/kernels/keyed_split.h"
 
 /* How many terms an item has in flight. */
-enum { DEPTH = !PLAIN ? 1 : LIKE_CPU ? 64 : 4 };
-
-/* A term as it lies in memory. */
-typedef struct {
-    uint64_t x, key, column;
-    bool present;
-} raw_term;
-
-INLINE uint64_t load_at(const GLOBAL void *base, keyed_matrix m, uint64_t row, uint64_t column) {
-    sb_type type = (sb_type)m.type;
-    uint64_t bits = load_element(base, m.first + (int64_t)row * m.row + (int64_t)column * m.column,
-                                 type_size(type));
-    return extend_sign(type, m.swap ? swap_bytes(bits, type_size(type)) : bits);
-}
-
-INLINE raw_term load_term(const GLOBAL void *x, const GLOBAL void *key, const GLOBAL uint8_t *mask,
-                          const keyed_add_params *p, int64_t i) {
-    if (PLAIN) {
-        const sb_type type = (sb_type)INPUT, key_type = KEY_SIZE == 4 ? SB_I32 : SB_I64;
-        const uint64_t term = load_element(x, p->x.first + i * p->x.row, type_size(type));
-        const uint64_t bin = load_element(key, p->key.first + i * p->key.row, KEY_SIZE);
-        return MAKE(raw_term){extend_sign(type, term), extend_sign(key_type, bin), 0, true};
-    }
-    uint64_t element = (uint64_t)i * p->every, bit = element ^ p->mask_twist;
-    uint64_t row = p->width == 1 ? element : element / p->width, column = element - row * p->width;
-    return MAKE(raw_term){load_at(x, p->x, row, column), load_at(key, p->key, row, 0), column,
-                          !p->masked || (mask[p->mask_offset + bit / 8] >> bit % 8 & 1)};
-}
+enum { DEPTH = !PLAIN ? 1 : LIKE_CPU ? BATCH_TERMS : 4 };
 
 /* An item adds up neighbouring terms of one bin by itself. */
 typedef struct {
@@ -65,15 +35,6 @@ INLINE int sample_scale(const LOCAL group_bins *g) {
     return scale_for(all ? SUM_LOW + BUCKET_BINADES * below + BUCKET_BINADES / 2 : 0);
 }
 
-INLINE bool term_if_quick(sb_type type, uint64_t bits, int scale, cell_term *term) {
-    if (type_is_float(type))
-        return cell_term_if_quick(type == SB_F32 ? float_convert(SB_F64, bits) : bits, scale, term);
-    const uint64_t high = type_is_signed(type) ? (uint64_t)((int64_t)bits >> (64 + INTEGER_SCALE))
-                                               : bits >> (64 + INTEGER_SCALE);
-    *term = MAKE(cell_term){wide_of(high, bits << -INTEGER_SCALE), BIN_TERM, false};
-    return scale == INTEGER_SCALE;
-}
-
 INLINE void take_near(LOCAL group_bins *g, bin_table t, const keyed_add_params *p, bin_run *run,
                       uint32_t bin, cell_term term) {
     if (bin != run->bin || !has_room(*run)) {
@@ -87,9 +48,9 @@ INLINE void take_near(LOCAL group_bins *g, bin_table t, const keyed_add_params *
 /* False if its key is bad. */
 INLINE bool take(LOCAL group_bins *g, bin_table t, const keyed_add_params *p, bin_run *run,
                  raw_term raw) {
-    const sb_type type = (sb_type)(PLAIN ? INPUT : p->x.type);
+    const sb_type type = input_type(p);
     if (UNLIKELY(raw.key >= p->keys)) return false;
-    const uint32_t bin = (uint32_t)(PLAIN ? raw.key : raw.key * p->width + raw.column);
+    const uint32_t bin = bin_of(raw, p);
     const bool aiming = !PLAIN && p->role == KEYS_AIM;
     cell_term term;
     if (UNLIKELY(!term_if_quick(type, raw.x, t.scale, &term) || aiming)) {
@@ -130,27 +91,31 @@ KERNEL void run(GLOBAL uint64_t *buffer, GLOBAL uint64_t *pool, const GLOBAL uin
                 const keyed_add_params p) {
     SHARED group_bins g;
     const bin_table t = table_open(buffer, pool, p.shape);
+#if LIKE_CPU
+    const far_share far =
+        PLAIN || p.takes == TAKES_USUAL ? sample_far(x, key, mask, &p, t.scale) : FEW_FAR;
+    if (p.takes == TAKES_USUAL && far != FEW_FAR) return;
+    const bool in_rows = PLAIN && far == MANY_FAR && t.shape.whole && t.shape.count <= GROUP_ROWS;
+#endif
     group_start(&g, p.role == KEYS_AIM ? BUCKETS : cells_in_use(t, p.replicas), rows_in_use(t));
     group_barrier();
 
     bin_run held = {wide_of(0, 0), 0, 0};
     bool good = true;
-    share mine = my_share(p.role == KEYS_CHECKED && control->bad_index ? 0 : p.terms);
+    share mine = my_share(terms_to_read(control, &p));
     for (int64_t i = mine.from; i < mine.to; i += DEPTH * mine.step) {
-        if (PLAIN && i + (DEPTH - 1) * mine.step < mine.to &&
-            LIKELY(take_batch(&g, t, &p, &held, x, key, i, mine.step)))
-            continue;
+        const bool is_batch = PLAIN && i + (DEPTH - 1) * mine.step < mine.to;
+#if LIKE_CPU
+        if (is_batch && in_rows && take_for_rows(&g, t, &p, x, key, i)) continue;
+#endif
+        if (is_batch && LIKELY(take_batch(&g, t, &p, &held, x, key, i, mine.step))) continue;
         NOT_UNROLLED (int k = 0; k < DEPTH && i + k * mine.step < mine.to; k++) {
             const raw_term raw = load_term(x, key, mask, &p, i + k * mine.step);
             if (raw.present) good &= take(&g, t, &p, &held, raw);
         }
     }
     if (held.flags) group_add_near(&g, t, p.replicas, held.bin, held.sum, held.flags);
-    if (!good && p.role == KEYS_SPOIL) atomic_or_32(&t.head->faults, (uint32_t)FAULT_BAD_KEY);
-    if (!good && p.role == KEYS_CHECK) {
-        atomic_or_32(&control->bad_index, 1U);
-        report_faults(control, p.report, FAULT_BAD_KEY);
-    }
+    if (!good) refuse_keys(t, control, &p);
     group_barrier();
 
     if (PLAIN || p.role != KEYS_AIM) {

@@ -1,32 +1,24 @@
-/* keyed_add.cl's batches on a CPU: lanes split the terms, which leaves an add with carry for each.
- */
+/* keyed_add.cl's batches on a CPU. */
 #ifndef SB_GPU_KERNELS_KEYED_BATCH_H
 #define SB_GPU_KERNELS_KEYED_BATCH_H
 
-typedef struct {
-    uint64_t low[DEPTH], high[DEPTH], key[DEPTH];
-} batch;
+#include "gpu/kernels/keyed_split.h"
 
-/* Not 0 if term k is not quick, or its key is bad. */
-INLINE uint32_t split_term(batch *b, int k, raw_term raw, int scale, uint64_t keys) {
-    cell_term term;
-    const bool quick = term_if_quick((sb_type)INPUT, raw.x, scale, &term);
-    b->low[k] = wide_low(term.value), b->high[k] = wide_high(term.value), b->key[k] = raw.key;
-    return !(quick & (raw.key < keys));
+/* Not 0 if term k does not suit a batch, or its key is bad. */
+INLINE uint32_t split_term(batch *b, int k, raw_term raw, int scale, uint64_t keys, bool for_rows) {
+    const sb_type type = (sb_type)INPUT;
+    return (raw.key >= keys) | (for_rows ? split_for_row(b, k, type, raw.x, raw.key)
+                                         : split_for_cell(b, k, type, raw.x, raw.key, scale));
 }
 
 INLINE bool load_batch(batch *b, keyed_add_params p, int scale, const GLOBAL uint8_t *x,
-                       const GLOBAL uint8_t *key, int64_t i) {
+                       const GLOBAL uint8_t *key, int64_t i, bool for_rows) {
     uint32_t slow = 0;
     if (p.x.row == 1 && p.key.row == 1) {
         p.x.row = p.key.row = 1;
-        VECTOR_LOOP (int k = 0; k < DEPTH; k++) {
-            slow |= split_term(b, k, load_term(x, key, NULL, &p, i + k), scale, p.keys);
-        }
-        UNROLLED (int k = 0; k < DEPTH; k += 8) {
-            PREFETCH(x + (p.x.first + i + k + 8 * DEPTH) * type_size((sb_type)INPUT));
-            PREFETCH(key + (p.key.first + i + k + 8 * DEPTH) * KEY_SIZE);
-        }
+        VECTOR_LOOP (int k = 0; k < DEPTH; k++)
+            slow |= split_term(b, k, load_term(x, key, NULL, &p, i + k), scale, p.keys, for_rows);
+        prefetch_terms(x, key, &p, i);
         return !slow;
     }
     SCALAR_LOOP (int k = 0; k < DEPTH; k++) {
@@ -34,8 +26,23 @@ INLINE bool load_batch(batch *b, keyed_add_params p, int scale, const GLOBAL uin
         b->low[k] = raw.x, b->key[k] = raw.key;
     }
     VECTOR_LOOP (int k = 0; k < DEPTH; k++)
-        slow |= split_term(b, k, MAKE(raw_term){b->low[k], b->key[k], 0, true}, scale, p.keys);
+        slow |= split_term(b, k, MAKE(raw_term){b->low[k], b->key[k], 0, true}, scale, p.keys,
+                           for_rows);
     return !slow;
+}
+
+/* For a whole table, each of whose bins has a row in the group. Takes DEPTH terms, or none. */
+INLINE bool take_for_rows(LOCAL group_bins *g, bin_table t, const keyed_add_params *p,
+                          const GLOBAL uint8_t *x, const GLOBAL uint8_t *key, int64_t i) {
+    batch b;
+    if (UNLIKELY(!load_batch(&b, *p, t.scale, x, key, i, true))) return false;
+    if (!(p->pass & PASS_FAR)) return true;
+    SCALAR_LOOP (int k = 0; k < DEPTH; k++) {
+        const uint32_t bin = (uint32_t)b.key[k];
+        if (UNLIKELY(!group_own(&g->row_owner[bin], bin))) bin_claim(t, bin, same_aim(t), BIN_TERM);
+        group_add_to_row(g, t, bin, bin, row_term_at(&b, k));
+    }
+    return true;
 }
 
 /* group_add_near in half the instructions, where each bin has one cell. */
@@ -54,7 +61,7 @@ INLINE bool take_batch(LOCAL group_bins *g, bin_table t, const keyed_add_params 
                        const GLOBAL uint8_t *x, const GLOBAL uint8_t *key, int64_t i,
                        int64_t apart) {
     batch b;
-    if (UNLIKELY(!load_batch(&b, *p, t.scale, x, key, i))) return false;
+    if (UNLIKELY(!load_batch(&b, *p, t.scale, x, key, i, false))) return false;
     if (!(p->pass & PASS_NEAR)) return true;
     if (p->replicas) {
         SCALAR_LOOP (int k = 0; k < DEPTH; k++)

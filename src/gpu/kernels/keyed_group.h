@@ -111,6 +111,15 @@ INLINE void group_add_near(LOCAL group_bins *g, bin_table t, uint32_t replicas, 
     if (UNLIKELY(overflow)) carry_to_table(t, bin, overflow);
 }
 
+INLINE void group_add_to_row(LOCAL group_bins *g, bin_table t, uint32_t bin, uint32_t place,
+                             row_term term) {
+    uint32_t k = ROWS_AT + place * WIDE_WORDS + (uint32_t)term.first;
+    term.high += signed_carry(group_fetch_add(g, k, term.low), term.low);
+    uint64_t old = group_fetch_add(g, k + 1, term.high);
+    if (UNLIKELY(signed_carry(old, term.high)))
+        row_add_word(bin_row(t, bin), term.first + 2, signed_carry(old, term.high));
+}
+
 /* PoCL 3.1 crashes on a call that is always given the same local variable. */
 INLINE void group_add_far(LOCAL group_bins *g, bin_table t, uint32_t bin, number x, uint32_t pass) {
     uint32_t place = bin % GROUP_ROWS;
@@ -121,12 +130,7 @@ INLINE void group_add_far(LOCAL group_bins *g, bin_table t, uint32_t bin, number
     }
     if (owner == 0) bin_claim(t, bin, x, pass & PASS_FAR ? BIN_TERM : 0);
     if (!(pass & PASS_FAR)) return;
-    row_term term = row_term_of(x);
-    uint32_t k = ROWS_AT + place * WIDE_WORDS + (uint32_t)term.first;
-    term.high += signed_carry(group_fetch_add(g, k, term.low), term.low);
-    uint64_t old = group_fetch_add(g, k + 1, term.high);
-    if (UNLIKELY(signed_carry(old, term.high)))
-        row_add_word(bin_row(t, bin), term.first + 2, signed_carry(old, term.high));
+    group_add_to_row(g, t, bin, place, row_term_of(x));
 }
 
 /* Adds n neighbouring cells to a bin of the table, in one go. */

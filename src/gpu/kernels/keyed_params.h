@@ -38,6 +38,10 @@ enum {
     KEYS_AIM      /* one group chooses the scale */
 };
 
+/* Where the host cannot tell whether keyed_add or keyed_own suits the terms, it launches both, and
+ * one of them returns at once. */
+enum { TAKES_ALL, TAKES_USUAL, TAKES_SPREAD };
+
 /* A group keeps this many cells, and rows, in its own memory; on a roomy device, ROOMY_TIMES as
  * many. */
 enum { USUAL_CELLS = 1024, USUAL_ROWS = 32, ROOMY_TIMES = 8 };
@@ -50,7 +54,8 @@ typedef struct {
     uint64_t width, keys, mask_offset;
     uint32_t masked, mask_twist, skip_nan;
     uint32_t pass, role, report;
-    uint32_t replicas, unused; /* a group's cells for each bin, or 0 if there are too many bins */
+    uint32_t takes;
+    uint32_t replicas; /* a group's cells for each bin, or 0 if there are too many bins */
 } keyed_add_params;
 
 enum { TABLE_CLEAR, TABLE_ROUND, TABLE_SPAN, TABLE_EXPORT, TABLE_IMPORT, TABLE_MERGE, TABLE_AIM };
