@@ -51,7 +51,9 @@ def covers(cell: "Cell") -> bool:
     if interface == "device" and cell.type not in DEVICE_TYPES and "bits" not in cell.family:
         return False
     if data in LEFT_OUT:
-        return interface in ("view", "python") and (n < SIZES[-1] or cell.type in DEVICE_TYPES)
+        if n == SIZES[-1]:
+            return interface == "view" and cell.type in DEVICE_TYPES and layout == "contiguous"
+        return interface in ("view", "python", "device")
     if n < SIZES[-1]:
         return True
     if layout == "contiguous":

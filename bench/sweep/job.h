@@ -18,8 +18,7 @@ typedef struct {
     size_t results;                 /* elements of `out`; a reduction has 1, or one for each line */
     ptrdiff_t out_stride, out_step; /* where there is a result for each element */
     uint8_t *mask, *keep;           /* a mask as bits, and as bytes in the same order; or NULL */
-    ptrdiff_t keep_stride, keep_step;
-    bool along_first; /* the lines are the columns of the view */
+    bool along_first;               /* the lines are the columns of the view */
     bool skip_nan;
 } job;
 

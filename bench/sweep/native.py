@@ -22,7 +22,6 @@ class Job(ctypes.Structure):
         ("results", c_size_t),
         *[(name, c_ssize_t) for name in ("out_stride", "out_step")],
         *[(name, c_void_p) for name in ("mask", "keep")],
-        *[(name, c_ssize_t) for name in ("keep_stride", "keep_step")],
         *[(name, ctypes.c_bool) for name in ("along_first", "skip_nan")],
     ]
 

@@ -92,7 +92,6 @@ class Memory:
         o.job.along_first = layout == "columns"
         room = self.room(5, "u8", x.size).view(bool)
         o.keep = room.reshape(x.shape, order="F" if o.job.along_first else "C")
-        o.job.keep_stride, o.job.keep_step = o.keep.strides[0], o.keep.strides[-1]
         bits = self.room(6, "u8", -(-x.size // 8))
         if self.holds.get(5) != (x.size, layout):
             self.holds[5] = (x.size, layout)

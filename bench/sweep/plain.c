@@ -7,20 +7,42 @@
 
 #include <string.h>
 
-/* KEPT is of element i of a line, whose value is `value`. */
+/* KEPT is of an element with this value, and this place in the mask. */
 #if defined(MASKED)
 #define PREPARE prepare_plain_masked
-#define KEPT(value, line, i) \
-    ((void)(value), j.keep[(line) * (size_t)j.keep_stride + (i) * (size_t)j.keep_step])
+#define KEPT(value, at) j.keep[at]
 #elif defined(SKIPPING)
 #define PREPARE prepare_plain_skipping
-#define KEPT(value, line, i) (!__builtin_isunordered((value) + 0.0F, 0.0F))
+#define KEPT(value, at) !__builtin_isunordered((value) + 0.0F, 0.0F)
 #else
 #define PREPARE prepare_plain
-#define KEPT(value, line, i) ((void)(value), true)
 #endif
 
-#define OR_ZERO(value, line, i) (term = (value), KEPT(term, line, i) ? term : 0)
+/* For loops that stay scalar, where a branch would be mispredicted. `kept` is 0 or 1. */
+#define DEFINE_CHOICE(name, Type, Bits)                     \
+    static inline Type name(Bits kept, Type yes, Type no) { \
+        union {                                             \
+            Type value;                                     \
+            Bits bits;                                      \
+        } a = {yes}, b = {no};                              \
+        a.bits = b.bits ^ ((a.bits ^ b.bits) & -kept);      \
+        return a.value;                                     \
+    }
+DEFINE_CHOICE(choose_float, float, uint32_t)
+DEFINE_CHOICE(choose_double, double, uint64_t)
+DEFINE_CHOICE(choose_integer, uint64_t, uint64_t)
+
+#ifdef KEPT
+#define IF_KEPT(value, at, yes, no)                    \
+    (__typeof__(yes))_Generic(yes, float               \
+                              : choose_float, double   \
+                              : choose_double, default \
+                              : choose_integer)(KEPT(value, at), yes, no)
+#else
+#define KEPT(value, at) true
+#define IF_KEPT(value, at, yes, no) (yes)
+#endif
+#define OR_ZERO(value, at) IF_KEPT(value, at, value, 0)
 
 #define TEMPLATE "sweep/plain.inc"
 #include "../each_type.inc"

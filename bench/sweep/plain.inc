@@ -3,29 +3,37 @@
 #define TOTAL NAME(total, TYPE)
 #define MEAN NAME(mean, TYPE)
 
-#define LOOP(name, Result, start, term, combine)                                               \
-    static void NAME(name, TYPE)(const job *the) {                                             \
-        const job j = *the;                                                                    \
-        Result *restrict out = j.out;                                                          \
-        const T *x = j.x, *y = j.y;                                                            \
-        const Result none = start;                                                             \
-        Result a, b;                                                                           \
-        if (j.lines > 1 && j.stride == 1) {                                                    \
-            for (size_t i = 0; i < j.lines; i++)                                               \
-                out[i] = start;                                                                \
-            for (size_t k = 0; k < j.length; k++, x += j.step, y += j.step) {                  \
-                for (size_t i = 0; i < j.lines; i++)                                           \
-                    a = out[i], b = (Result)(term), b = KEPT(x[i], i, k) ? b : none,           \
-                    out[i] = (Result)(combine);                                                \
-            }                                                                                  \
-            return;                                                                            \
-        }                                                                                      \
-        for (size_t line = 0; line < j.lines; line++, x += j.stride, y += j.stride) {          \
-            a = start;                                                                         \
-            for (size_t k = 0, i = 0; k < j.length; k++, i += (size_t)j.step)                  \
-                b = (Result)(term), b = KEPT(x[i], line, k) ? b : none, a = (Result)(combine); \
-            out[line] = a;                                                                     \
-        }                                                                                      \
+#define LOOP(name, Result, start, term, combine)                                                \
+    static void NAME(name, TYPE)(const job *the) {                                              \
+        const job j = *the;                                                                     \
+        Result *restrict out = j.out;                                                           \
+        const T *x = j.x, *y = j.y;                                                             \
+        const Result none = start;                                                              \
+        Result a, b;                                                                            \
+        if (j.lines > 1 && j.stride == 1 && (!j.mask || j.along_first)) {                       \
+            for (size_t i = 0; i < j.lines; i++)                                                \
+                out[i] = start;                                                                 \
+            for (size_t k = 0; k < j.length; k++, x += j.step, y += j.step) {                   \
+                for (size_t i = 0; i < j.lines; i++)                                            \
+                    a = out[i], b = (Result)(term), b = KEPT(x[i], k * j.lines + i) ? b : none, \
+                    out[i] = (Result)(combine);                                                 \
+            }                                                                                   \
+            return;                                                                             \
+        }                                                                                       \
+        if ((j.mask || j.skip_nan) && is_contiguous(&j)) {                                      \
+            a = start;                                                                          \
+            for (size_t i = 0; i < j.length; i++)                                               \
+                b = (Result)(term), b = KEPT(x[i], i) ? b : none, a = (Result)(combine);        \
+            *out = a;                                                                           \
+            return;                                                                             \
+        }                                                                                       \
+        for (size_t line = 0; line < j.lines; line++, x += j.stride, y += j.stride) {           \
+            a = start;                                                                          \
+            for (size_t k = 0, i = 0; k < j.length; k++, i += (size_t)j.step)                   \
+                b = (Result)(term), b = IF_KEPT(x[i], line * j.length + k, b, none),            \
+                a = (Result)(combine);                                                          \
+            out[line] = a;                                                                      \
+        }                                                                                       \
     }
 #include "../plain_operators.inc"
 
@@ -58,30 +66,28 @@ static void NAME(find, TYPE)(const job *the) {
 static void NAME(cumsum, TYPE)(const job *the) {
     const job j = *the;
     const T *x = j.x;
-    T term;
     TOTAL *restrict out = j.out;
     if (j.lines > 1 && j.out_stride == 1) {
         for (size_t i = 0; i < j.lines; i++)
-            out[i] = (TOTAL)OR_ZERO(x[i], i, 0);
+            out[i] = (TOTAL)OR_ZERO(x[i], i);
         for (size_t at = j.lines; at < j.results; at += j.lines) {
             for (size_t i = at; i < at + j.lines; i++)
-                out[i] = out[i - j.lines] + OR_ZERO(x[i], i, 0);
+                out[i] = out[i - j.lines] + OR_ZERO(x[i], i);
         }
         return;
     }
     for (size_t line = 0; line < j.lines; line++, x += j.stride, out += j.length) {
         TOTAL sum = 0;
         for (size_t k = 0; k < j.length; k++)
-            out[k] = sum += OR_ZERO(x[k * (size_t)j.step], line, k);
+            out[k] = sum += OR_ZERO(x[k * (size_t)j.step], line * j.length + k);
     }
 }
 
 static void NAME(keyed, TYPE)(const job *the) {
     const job j = *the;
-    T term;
     TOTAL *restrict bins = memset(j.out, 0, j.results * sizeof(TOTAL));
     for (size_t k = 0; k < j.length; k++)
-        bins[j.key[k]] += OR_ZERO(((const T *)j.x)[k * (size_t)j.step], 0, k);
+        bins[j.key[k]] += OR_ZERO(((const T *)j.x)[k * (size_t)j.step], k);
 }
 
 static void NAME(segments, TYPE)(const job *the) {

@@ -1,11 +1,11 @@
 /* The calls that take views: on the CPU, or on a device that keeps the data and the results. */
 #include "job.h"
 
-enum { X, Y, Z, KEY, OUT, VIEWS };
+enum { X, Y, Z, KEY, OUT, MASK, VIEWS };
 
 static sb_queue *device_queue, *queue;
 static sb_view views[VIEWS];
-static sb_bits fields[2];
+static sb_bits fields[2], mask;
 static sb_acc total;
 static const sb_reduce_options *options;
 
@@ -64,8 +64,8 @@ static void make_views(const job *j) {
     fields[0] = sb_bits_of(j->out, SB_U64, SB_LOW_BIT_FIRST, 64 * j->length);
     fields[1] = sb_bits_of(j->x, SB_U64, SB_LOW_BIT_FIRST, 64 * j->length);
     sb_acc_init(&total);
-    static sb_bits mask;
     static sb_reduce_options leaving_out;
+    views[MASK] = sb_view_vector(j->mask, SB_U8, sb_bits_words(SB_U8, j->lines * j->length));
     mask = sb_bits_of(j->mask, SB_U8, SB_LOW_BIT_FIRST, j->lines * j->length);
     leaving_out = (sb_reduce_options){.skip_nan = j->skip_nan, .mask = j->mask ? &mask : NULL};
     options = j->mask || j->skip_nan ? &leaving_out : NULL;
@@ -96,6 +96,10 @@ runner *prepare_device(const job *j) {
         upload(&views[k], span(j));
     if (j->key) upload(&views[KEY], views[KEY].shape[0]);
     upload(&views[OUT], j->results);
+    if (j->mask) {
+        upload(&views[MASK], views[MASK].shape[0]);
+        mask = sb_array_bits(views[MASK].array, SB_LOW_BIT_FIRST, mask.length);
+    }
     fields[0] = sb_array_bits(views[OUT].array, SB_LOW_BIT_FIRST, 64 * j->length);
     fields[1] = sb_array_bits(views[X].array, SB_LOW_BIT_FIRST, 64 * j->length);
     call_and_wait(j);
