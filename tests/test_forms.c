@@ -1,6 +1,7 @@
 /* The kernels that a device makes for the layout of a large table (FORM_ANY and its kin), here on
  * small ones. Each has to be compiled, so a quick run draws only a few. */
 #include "gpu/program.h"
+#include "placed.h"
 #include "steering.h"
 
 #include <math.h>
@@ -12,13 +13,15 @@ static data_kind any_kind(void) {
 }
 
 /* Some tables have a gap after each row, and so rows that are not aligned. */
-static void check_table(question q, size_t n, bool columns) {
+static void check_table(question q, size_t n, bool columns, bool masked) {
     const size_t size = sb_type_size(q.input), least = columns && random_below(2) ? 64 : 2;
     const size_t lines = least + random_below(n > 500 ? 5 : 600);
     const size_t pitch = (columns ? lines : n) + (random_below(3) ? 0 : random_below(5));
     const size_t bytes = (columns ? n : lines) * pitch * size;
     char *tables = calloc(2, bytes), *terms = malloc(2 * n * size), *results = malloc(8 * lines);
-    const data_kind usual = random_below(2) ? DATA_ordinary : any_kind();
+    const data_kind usual = random_below(2)      ? any_kind()
+                            : q.options.skip_nan ? DATA_nan_laden
+                                                 : DATA_ordinary;
     for (size_t j = 0; j < lines; j++) {
         data_fill(terms, q.input, n, random_below(4) ? usual : any_kind());
         data_fill_partner(terms + n * size, terms, q.input, n);
@@ -31,13 +34,20 @@ static void check_table(question q, size_t n, bool columns) {
     x.strides[1] = columns ? (ptrdiff_t)pitch : 1;
     sb_view y = x, out = sb_view_vector(results, q.result, lines);
     y.data = tables + bytes;
+    sb_bits mask = bits_in_layout(random_below(LAYOUTS), calloc(lines * n / 64 + 1, 8), lines * n);
+    if (masked) q.options.mask = &mask, model_randomise(&mask);
     check_views(q, &x, &y, SB_AXIS(1), &out);
-    x.shape[0] = y.shape[0] = out.shape[0] = 1;
+    if (masked && columns) { /* now the mask runs as the terms do */
+        sb_view stored[2] = {sb_view_matrix(x.data, q.input, n, lines, (ptrdiff_t)pitch),
+                             sb_view_matrix(y.data, q.input, n, lines, (ptrdiff_t)pitch)};
+        check_views(q, &stored[0], &stored[1], SB_AXIS(0), &out);
+    }
+    x.shape[0] = y.shape[0] = out.shape[0] = 1, mask.length = n;
     if (n > 500) check_views(q, &x, &y, SB_AXIS(1), &out);
-    free(tables), free(terms), free(results);
+    free(mask.words), free(tables), free(terms), free(results);
 }
 
-static void check_form(size_t n, bool columns) {
+static void check_form(size_t n, bool columns, bool has_gaps) {
     const sb_op usual[] = {SB_SUM, SB_SUM, SB_MEAN, SB_DOT, SB_VAR};
     sb_type type;
     sb_op op;
@@ -47,20 +57,26 @@ static void check_form(size_t n, bool columns) {
     } while (!type_is_tested(type) || !op_takes(op, type));
     uint64_t initial;
     question q = random_question(op, type, n, &initial);
-    q.options.skip_nan = false, q.options.initial = NULL;
+    const bool masked = has_gaps && (!is_float(type) || random_below(2));
+    q.options.skip_nan = has_gaps && (!masked || random_below(4) == 0), q.options.initial = NULL;
     for (int round = 0; round < 6; round++)
-        check_table(q, n, columns);
+        check_table(q, n, columns, masked);
 }
 
 TEST(short_lines) {
     for (size_t round = 0; round < scaled(40); round++)
         check_form(random_below(2) ? (size_t)between(1, 16) : (size_t)4 << random_below(3),
-                   random_below(4) == 0);
+                   random_below(4) == 0, false);
 }
 
 TEST(runs_and_columns) {
     for (size_t round = 0; round < scaled(30); round++)
-        check_form(17 + random_below(random_below(2) ? 100 : 4000), round % 2);
+        check_form(17 + random_below(random_below(2) ? 100 : 4000), round % 2, false);
+}
+
+TEST(lines_with_gaps_on_a_cpu_device) {
+    for (size_t round = 0; device_is_a_cpu() && round < scaled(80); round++)
+        check_form(1 + random_below((size_t[]){4000, 16, 100}[round % 3]), round % 2, true);
 }
 
 /* Each needs the exact reducer, with one more macro. */
@@ -153,6 +169,7 @@ TEST(neighbouring_lines_at_different_ends_of_the_range) {
 int main(void) {
     sb_gpu_many_terms = 1;
     const struct CMUnitTest tests[] = {SEEDED(short_lines), SEEDED(runs_and_columns),
+                                       SEEDED(lines_with_gaps_on_a_cpu_device),
                                        SEEDED(short_rows_and_segments_keep_their_own_kernels),
                                        SEEDED(neighbouring_lines_at_different_ends_of_the_range)};
     return cmocka_run_group_tests(tests, NULL, NULL);

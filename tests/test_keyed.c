@@ -46,10 +46,6 @@ TEST(random_cases) {
     }
 }
 
-INLINE bool device_is_a_cpu(void) {
-    return test_queue() && sb_queue_device(test_queue())->traits.like_cpu;
-}
-
 /* Its items share out the bins of such tables, and not the terms. */
 TEST(random_cases_of_many_bins_on_a_cpu_device) {
     for (size_t k = 0; device_is_a_cpu() && k < scaled(150); k++) {

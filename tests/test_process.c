@@ -178,21 +178,26 @@ TEST(the_expected_instruction_set_runs_here) {
     assert_ok(sb_set_isa(expected ? expected : "scalar"));
 }
 
-static void reduce_every_kind_of_column(void) {
+/* `step` is between columns. A mask leaves out nothing, so that ties stay. */
+static void reduce_every_kind_of_column(ptrdiff_t step, bool masked, bool skip_nan) {
     enum { ROWS = 256, COLUMNS = 8 };
     static const sb_op ops[] = {SB_SUM, SB_MEAN, SB_PROD, SB_STD};
+    static uint8_t ones[ROWS * COLUMNS / 8];
+    const sb_bits mask =
+        sb_bits_of(memset(ones, 0xff, sizeof ones), SB_U8, SB_LOW_BIT_FIRST, 8 * sizeof ones);
+    const sb_reduce_options options = {.mask = masked ? &mask : NULL, .skip_nan = skip_nan};
     static double table[ROWS][2 * COLUMNS], results[2 * COLUMNS], column[ROWS];
     sb_view x = sb_view_matrix(table, SB_F64, ROWS, COLUMNS, COUNT(results)),
             out = sb_view_vector(results, SB_F64, COLUMNS);
-    x.strides[1] = out.strides[0] = 2;
+    x.strides[1] = step, out.strides[0] = 2;
     for (int kind = 0; kind < DATA_KIND_COUNT; kind++) {
         data_fill(column, SB_F64, ROWS, (data_kind)kind);
         for (size_t i = 0; i < ROWS * COUNT(results); i++)
             table[i / COUNT(results)][i % COUNT(results)] = column[i / COUNT(results)];
         EACH_ISA {
-            sb_reduce_dot(NULL, &x, &x, SB_AXIS(0), &out, NULL);
+            sb_reduce_dot(NULL, &x, &x, SB_AXIS(0), &out, &options);
             for (size_t k = 0; k < COUNT(ops); k++)
-                sb_reduce(NULL, ops[k], &x, SB_AXIS(0), &out, NULL);
+                sb_reduce(NULL, ops[k], &x, SB_AXIS(0), &out, &options);
         }
     }
 }
@@ -208,7 +213,8 @@ static void *longest_chain_of_retries(void *top) {
             out = sb_view_vector(norms, SB_F32, COLUMNS);
     x.strides[1] = out.strides[0] = 2;
     *(char **)top = __builtin_frame_address(0);
-    reduce_every_kind_of_column();
+    for (int k = 0; k < 6; k++)
+        reduce_every_kind_of_column(1 + k % 2, k / 2 == 1, k / 2 == 2);
     EACH_ISA sb_reduce(NULL, SB_NORM, &x, SB_AXIS(0), &out, NULL);
     x.ndim = 1, out.ndim = 0;
     EACH_ISA sb_reduce(NULL, SB_NORM, &x, SB_AXIS(0), &out, NULL);

@@ -133,11 +133,10 @@ TEST(many_lines_side_by_side) {
     for (size_t k = 0; k < scaled(120); k++) {
         uint64_t initial;
         scan_question s = random_scan(random_type(), 2, &initial);
-        s.q.options.skip_nan = false;
         size_t shape[2];
         shape[!s.axis] = 64 + random_below(k % 3 ? 10 : 200);
         shape[s.axis] = 1 + random_below(k % 5 ? 20 : 100);
-        check_question(s, 2, shape, k % 7 == 0, false);
+        check_question(s, 2, shape, k % 7 == 0, k % 3 == 1);
     }
     sb_gpu_many_terms = MANY_TERMS;
 }

@@ -80,14 +80,15 @@ bool sb_cpu_scan_short(const sb_short_line *line) {
 /* Absent terms become +0. False at a -0, since a sum of only those could tell the difference. */
 INLINE bool fill_gaps(void *to, sb_short_line l, const sb_plan *plan, size_t size) {
     const sb_field mask = plan->job.masked ? mask_of(plan) : (sb_field){0};
-    const size_t step = (size_t)plan_inner(plan)->mask;
+    const size_t first = (size_t)plan->first.mask, step = (size_t)plan_inner(plan)->mask;
     const bool floats = type_is_float(l.type), masked = plan->job.masked;
     const float_format f = format_of(size == 4 ? SB_F32 : SB_F64);
     const uint64_t most = plan->job.skip_nan ? f.infinity : UINT64_MAX;
     for (size_t i = 0; i < l.n; i++) {
         const uint64_t bits = term_of(l, i, unsigned_of_size(size));
         if (UNLIKELY(floats && bits == f.sign)) return false;
-        const bool present = ((bits & ~f.sign) <= most) & (!masked || field_bit(&mask, i * step));
+        const bool present =
+            ((bits & ~f.sign) <= most) & (!masked || field_bit(&mask, first + i * step));
         element_store(to, i, size, bits & -(uint64_t)present);
     }
     return true;

@@ -45,14 +45,18 @@ typedef struct {
 } gpu_job;
 
 /* What a reducer's kernel takes for granted, to save registers and steps. Any but the first has no
- * outer axes, mask, initial value or swapped bytes, skips no NaNs, is not a retry, and has the
- * operator FORM_OP and results of type FORM_RESULT. */
+ * outer axes, initial value or swapped bytes, leaves out only what GAPS says, is not a retry, and
+ * has the operator FORM_OP and results of type FORM_RESULT. */
 enum {
     FORM_ANY,
     FORM_RUNS,    /* each result's terms are dense */
     FORM_COLUMNS, /* see reduce_params.columns; on a CPU, fairly short rows too */
     FORM_SHORT    /* each result is one batch, for one lane of one item */
 };
+
+/* The bits of GAPS, which only a CPU's kernels have: what even their quick steps leave out. */
+#define GAPS_OF_MASK 1
+#define GAPS_OF_NANS 2
 
 /* Which of its two halves a launch does, when groups share results. */
 enum { PHASE_BOTH, PHASE_TERMS, PHASE_MERGE };

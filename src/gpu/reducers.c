@@ -73,7 +73,7 @@ static sb_gpu_reducer in_one_lane(sb_gpu_reducer r, const sb_device *device, siz
 static sb_gpu_reducer estimator(const char *name, const sb_device *device, const sb_job *job,
                                 workload work) {
     sb_gpu_reducer r = reducer_named(name, device, job, work);
-    r.lane_wise = true;
+    r.lane_wise = r.takes_gaps = true;
     return r;
 }
 
@@ -103,6 +103,7 @@ static size_t chain_for(const sb_device *device, const sb_job *job, bool several
     if (op_is_arg(job->op) || job->op == SB_MIN || job->op == SB_MAX) {
         chain[n++] = with(reducer_named("extrema", device, job, ONE_OPERATION), "INDEXED",
                           op_is_arg(job->op));
+        chain[0].takes_gaps = true;
     } else if (!to_rows && !type_is_float(job->result)) {
         /* Signed and unsigned share a kernel, unless elements are widened. */
         sb_job alike = *job;
@@ -110,6 +111,7 @@ static size_t chain_for(const sb_device *device, const sb_job *job, bool several
                       type_size(job->input) < 8;
         if (type_is_signed(job->input) && !widens) alike.input += SB_U8 - SB_I8;
         chain[n++] = with(reducer_named("fold", device, &alike, ONE_OPERATION), "OP", (int)job->op);
+        chain[0].takes_gaps = true;
     } else if (op_is_moment(job->op)) {
         /* A band costs as much as ten terms a lane, so batches are as long as they may be. */
         workload work = device->traits.like_cpu || !several ? ONE_OPERATION : MANY_ROWS;
@@ -146,8 +148,8 @@ size_t sb_gpu_reducers(const sb_device *device, const sb_job *job, size_t output
 }
 
 static bool may_have_a_form(const sb_job *job, const reduce_params *p, size_t terms) {
-    return terms >= sb_gpu_many_terms && !p->outer_kept && !p->outer_reduced && !p->masked &&
-           !p->swap_x && !p->swap_y && !job->skip_nan && !job->has_initial;
+    return terms >= sb_gpu_many_terms && !p->outer_kept && !p->outer_reduced && !p->swap_x &&
+           !p->swap_y && !job->has_initial;
 }
 
 static sb_gpu_reducer with_its_form(sb_gpu_reducer r, const sb_job *job) {
@@ -157,9 +159,13 @@ static sb_gpu_reducer with_its_form(sb_gpu_reducer r, const sb_job *job) {
 
 sb_gpu_reducer sb_gpu_in_form(sb_gpu_reducer r, const sb_device *device, const sb_job *job,
                               const reduce_params *p) {
-    if (!may_have_a_form(job, p, p->outputs * job->length)) return r;
-    const size_t bytes = job->length * type_size(job->input);
+    const size_t terms = p->outputs * job->length, bytes = job->length * type_size(job->input);
     const bool like_cpu = device->traits.like_cpu, in_lanes = like_cpu && r.lane_wise;
+    if (gaps_of(job)) {
+        if (!like_cpu || !r.takes_gaps || terms < sb_gpu_many_terms) return r;
+        r = with(r, "GAPS", gaps_of(job));
+    }
+    if (!may_have_a_form(job, p, terms)) return r;
     if (!r.accumulates && job->length <= LONGEST_SHORT &&
         (like_cpu || bytes * (job->op == SB_DOT ? 2 : 1) <= MOST_SHORT_BYTES)) {
         r.form = FORM_SHORT;
@@ -191,7 +197,9 @@ size_t sb_gpu_segment_reducers(const sb_device *device, const sb_job *job,
 
 sb_gpu_reducer sb_gpu_for_short_segments(sb_gpu_reducer r, const sb_device *device,
                                          const sb_job *job, const reduce_params *p) {
-    if (r.accumulates || !may_have_a_form(job, p, min_size(job->length, 16 * p->outputs))) return r;
+    if (r.accumulates || gaps_of(job) ||
+        !may_have_a_form(job, p, min_size(job->length, 16 * p->outputs)))
+        return r;
     r.form = p->dense && !device->traits.like_cpu ? FORM_RUNS : FORM_COLUMNS;
     if (!r.lane_wise) r = in_one_lane(r, device, 1);
     return with_its_form(alone(r), job);

@@ -4,6 +4,7 @@
 
 #include "arith/running.h"
 #include "gpu/layout.h"
+#include "gpu/reducers.h"
 #include "gpu/scratch.h"
 
 enum { X, MASK, OUT, CONTROL, PARTIALS, BUFFERS };
@@ -93,17 +94,16 @@ typedef struct {
 } kernel_pair;
 
 static bool is_large_and_plain(size_t lines, const scan_params *p) {
-    return lines * p->job.length >= sb_gpu_many_terms && !p->outer && !p->masked && !p->swap &&
-           !p->job.skip_nan;
+    return lines * p->job.length >= sb_gpu_many_terms && !p->outer && !p->swap;
 }
 
 /* Only CUDA promises a kernel the whole group that it was compiled for. */
 static bool has_a_form(const sb_device *device, const sb_gpu_scanner *s, size_t lines,
                        const scan_params *p) {
-    return is_large_and_plain(lines, p) && device->info.backend == SB_CUDA &&
-           s->items == SCAN_ITEMS && device->traits.group >= SCAN_ITEMS &&
-           p->job.length >= s->items * s->chunk && p->inner.x == 1 && p->inner.out == 1 &&
-           !p->columns;
+    return is_large_and_plain(lines, p) && !p->masked && !p->job.skip_nan &&
+           device->info.backend == SB_CUDA && s->items == SCAN_ITEMS &&
+           device->traits.group >= SCAN_ITEMS && p->job.length >= s->items * s->chunk &&
+           p->inner.x == 1 && p->inner.out == 1 && !p->columns;
 }
 
 static sb_status build(sb_device *device, sb_recipe recipe, bool in_form, bool exclusive,
@@ -136,7 +136,7 @@ static bool goes_across(const sb_device *device, const sb_plan *plan, const scan
     const sb_job *job = &plan->job;
     const bool rounds = device->info.doubles && job->result == job->input;
     return is_large_and_plain(plan->outputs, p) && device->traits.like_cpu &&
-           (rounds || !type_is_float(job->result)) && plan->outputs >= CPU_WIDTH &&
+           (type_is_float(job->result) ? rounds : !job->masked) && plan->outputs >= CPU_WIDTH &&
            (p->columns || job->length <= LONGEST_ACROSS);
 }
 
@@ -149,7 +149,8 @@ static sb_status launch_across(sb_queue *queue, const sb_job *job, scan_params p
                                          {"SIZE", (int)size},
                                          {"OUT_SIZE", (int)type_size(job->result)},
                                          {"DOT", false},
-                                         {"CHUNK", lanes_of(queue->device)}}};
+                                         {"CHUNK", lanes_of(queue->device)},
+                                         {"GAPS", gaps_of(job)}}};
     p.blocks = divide_up((size_t)p.lane.n, CPU_WIDTH);
     launch.params = &p;
     return sb_gpu_spread(queue, &recipe, p.blocks, CPU_WIDTH * p.job.length * size, launch);

@@ -4,10 +4,9 @@
  *   vu_sum_bytes        the sum of the bytes of each lane
  *   vu_nonzero_bytes    bit k is set if byte k is not zero
  *   vu_choose           element k, of `size` bytes, comes from `yes` if bit k is set
- *   vu_ordered          bit k is set if neither float or double k is NaN, where
- * LANES_MASKS_ARE_BITS vu_majority, vu_parity    the carry and the sum of three bits, at every
- * position vu_count_natively   the set bits of each lane, where LANES_MAY_COUNT and
- * lanes_can_count() */
+ *   vu_ordered          bit k is set if neither element k is NaN, where LANES_MASKS_ARE_BITS
+ *   vu_majority, vu_parity    the carry and the sum of three bits, at every position
+ *   vu_count_natively   the set bits of each lane, where LANES_MAY_COUNT and lanes_can_count() */
 #ifndef SB_LANES_BYTES_H
 #define SB_LANES_BYTES_H
 

@@ -57,6 +57,10 @@ void vary_device(void) {
         random_below(3) ? 1 + random_below(random_below(2) ? 2 : 12) : own_units;
 }
 
+bool device_is_a_cpu(void) {
+    return test_queue() && queue->device->traits.like_cpu;
+}
+
 void use_groups_of(size_t items) {
     if (test_queue()) queue->device->traits.group = min_size(items, most_items);
 }

@@ -23,6 +23,9 @@ bool type_is_tested(sb_type type);
 
 /* Picks another size of work-group, and number of units. */
 void vary_device(void);
+
+/* Whether it is a device other than `cpu` whose kernels are laid out for one. */
+bool device_is_a_cpu(void);
 void use_groups_of(size_t items);
 
 /* A host view, and the same in an array of the device under test, gaps and all. */

@@ -93,11 +93,33 @@ INLINE void store_chunk(GLOBAL element *to, int64_t stride, const element *from,
 
 INLINE uint32_t apply_mask(uint32_t kept, const GLOBAL uint8_t *mask, uint32_t twist, int64_t first,
                            int64_t stride) {
+    if (LIKE_CPU && CHUNK % 8 == 0 && kept == WHOLE_CHUNK && stride == 1 && !twist) {
+        const uint64_t at = (uint64_t)first;
+        uint64_t bits = mask[(at + CHUNK - 1) / 8];
+        UNROLLED (int k = CHUNK / 8 - 1; k >= 0; k--)
+            bits = bits << 8 | mask[at / 8 + k];
+        return (uint32_t)(bits >> at % 8) & WHOLE_CHUNK;
+    }
     UNROLLED (int k = 0; k < CHUNK; k++) {
         uint64_t bit = (uint64_t)(first + k * stride) ^ twist;
         if (kept >> k & 1) kept ^= (~(uint32_t)mask[bit / 8] >> bit % 8 & 1) << k;
     }
     return kept;
+}
+
+/* Makes an element of each bit of n chunks, which are `jump` bits apart. */
+INLINE void spread_mask(element *to, const GLOBAL uint8_t *mask, uint32_t twist, int64_t first,
+                        int64_t stride, int64_t jump, int n) {
+#if LIKE_CPU
+    chunk own;
+    UNROLLED (int k = 0; k < CHUNK; k++)
+        own[k] = (element)(1U << k);
+    NOT_UNROLLED (int d = 0; d < n; d++) {
+        const chunk c =
+            own & (element)apply_mask(WHOLE_CHUNK, mask, twist, first + d * jump, stride);
+        put_chunk(to + d * CHUNK, c);
+    }
+#endif
 }
 
 /* Of floats. */

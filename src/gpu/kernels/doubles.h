@@ -21,10 +21,24 @@ INLINE vd doubles_of(const element *x) {
 #endif
 }
 
-/* Terms k onwards, with `absent` for those that a careful step leaves out. */
+/* Which of terms k onwards are there. `kept` is for a careful step. */
+INLINE vu lanes_there(const terms *in, int k, uint32_t kept) {
+    if (in->careful) return lanes_kept(kept, k);
+    vu there = vu_set(UINT64_MAX);
+#if GAPS
+    if (QUICKLY_MASKED) there = MASK(convert_ulong8(lanes_load(in->there + k)) != 0);
+    if (FLOATS && GAPS & GAPS_OF_NANS) {
+        there &= ~vd_is_nan(doubles_of(in->x + k));
+        if (DOT) there &= ~vd_is_nan(doubles_of(in->y + k));
+    }
+#endif
+    return there;
+}
+
+/* Those terms, with `absent` for the others. */
 INLINE vd terms_of(const terms *in, const element *x, int k, uint32_t kept, double absent) {
     vd all = doubles_of(x + k);
-    return in->careful ? vd_select(lanes_kept(kept, k), all, vd_set(absent)) : all;
+    return in->careful || GAPS ? vd_select(lanes_there(in, k, kept), all, vd_set(absent)) : all;
 }
 
 /* Notes the terms of a chunk that are not finite, and returns the kept ones that are. */

@@ -54,8 +54,9 @@ INLINE state merge(state a, state b, const task *t) {
 INLINE bool add(state *s, const task *t, const terms *in) {
     key keys[BATCH];
     state best = start(t->job);
-    UNROLLED (int k = 0; k < in->n; k++) {
-        keys[k] = is_kept(in, k) ? key_of(in->x[k], t->job, t->job->skip_nan) : GREATEST;
+    EACH_TERM(int k = 0; k < in->n; k++) {
+        const key own = key_of(in->x[k], t->job, t->job->skip_nan);
+        keys[k] = is_kept(in, k) ? own : GREATEST;
         best.least = keys[k] < best.least ? keys[k] : best.least;
     }
 #if INDEXED
@@ -63,8 +64,8 @@ INLINE bool add(state *s, const task *t, const terms *in) {
     const bool loses = best.least > s->least || (best.least == s->least && in->index > s->index);
     if (CHUNK > 1 && loses) return true;
     int first = BATCH;
-    UNROLLED (int k = 0; k < in->n; k++) {
-        int at = keys[k] == best.least && is_kept(in, k) ? k : BATCH;
+    EACH_TERM(int k = 0; k < in->n; k++) {
+        int at = (keys[k] == best.least) & is_kept(in, k) ? k : BATCH;
         first = at < first ? at : first;
     }
     if (first < BATCH)

@@ -33,8 +33,9 @@ INLINE bool add(state *s, const task *t, const terms *in) {
     const bool short_total = MERGE == SB_SUM && SIZE * (DOT ? 2 : 1) <= 2;
     uint64_t wide = *s;
     uint32_t narrow = (uint32_t)IDENTITY;
-    UNROLLED (int k = 0; k < in->n; k++) {
-        uint64_t term = is_kept(in, k) ? term_of(t, in->x[k], DOT ? in->y[k] : 0) : IDENTITY;
+    EACH_TERM(int k = 0; k < in->n; k++) {
+        const uint64_t own = term_of(t, in->x[k], DOT ? in->y[k] : 0);
+        const uint64_t term = is_kept(in, k) ? own : IDENTITY;
         wide = COMBINE(wide, term);
         narrow = COMBINE(narrow, (uint32_t)term);
     }

@@ -25,7 +25,7 @@ INLINE bool add_band(state *s, const task *t, const terms *in, bool with_sum) {
     band_frame f = band_frame_of(m, low, high, room);
     band b = band_start(f);
     UNROLLED (int k = 0; k < in->n; k += LANES) {
-        vu present = in->careful ? lanes_kept(kept, k) : vu_set(UINT64_MAX);
+        vu present = lanes_there(in, k, kept);
         b = band_add(b, vd_select(present, band_deviation(f, doubles_of(in->x + k)), vd_set(0)),
                      vd_set(1), with_sum);
         count += vd_select(present, vd_set(1), vd_set(0));
@@ -40,7 +40,7 @@ INLINE bool add_band(state *s, const task *t, const terms *in, bool with_sum) {
 INLINE bool add_plain_squares(state *s, const task *t, const terms *in) {
     vd total = vd_set(0);
     UNROLLED (int k = 0; k < in->n; k += LANES)
-        total = vd_fma(doubles_of(in->x + k), doubles_of(in->x + k), total);
+        total = vd_fma(terms_of(in, in->x, k, 0, 0), terms_of(in, in->x, k, 0, 0), total);
     if (t->job->skip_nan && vu_any(vd_is_nan(total))) return false;
     const int each = in->n / LANES;
     const estimate none = {vd_set(0), vd_set(0), vd_set(0)};

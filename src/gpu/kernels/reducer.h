@@ -23,6 +23,11 @@
 #include "arith/format.h"
 #include "gpu/kernels/chunks.h"
 
+#ifndef GAPS
+#define GAPS 0
+#endif
+#define QUICKLY_MASKED ((GAPS & GAPS_OF_MASK) != 0)
+
 #define INPUT_TYPE ((sb_type)INPUT)
 #define FLOATS (INPUT >= 8)
 #define SIGNED (INPUT < 4)
@@ -35,6 +40,7 @@ typedef struct {
     uint32_t kept; /* if careful, bit k says whether term k is there */
     /* For argmin and argmax: that of term 0, and the steps to the next term and the next chunk. */
     int64_t index, index_step, index_jump;
+    const element *there; /* if QUICKLY_MASKED and not careful, 0 for each term that is absent */
 } terms;
 
 /* An item's view of the result that it works on. */
@@ -50,8 +56,15 @@ typedef struct {
 } task;
 
 INLINE bool is_kept(const terms *in, int k) {
-    return !in->careful || (in->kept >> k & 1);
+    return in->careful ? in->kept >> k & 1 : !QUICKLY_MASKED || in->there[k];
 }
+
+/* Over the terms of a step. A CPU's compiler makes vectors of masked ones only from a loop. */
+#if QUICKLY_MASKED
+#define EACH_TERM VECTOR_LOOP
+#else
+#define EACH_TERM UNROLLED
+#endif
 
 INLINE uint64_t widened(element x) {
     return SIGNED ? (uint64_t)(int64_t)(signed_element)x : x;

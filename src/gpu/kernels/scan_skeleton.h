@@ -128,15 +128,28 @@ INLINE void deliver(GLOBAL char *out, const LOCAL cell *cells, const scan_params
     }
 }
 
+#define ABSENT (FLOATS ? (cell)format_of(INPUT_TYPE).sign : 0)
+
 /* Puts the terms in the device's byte order. Takes those that are masked or skipped out of `kept`,
  * and makes them change no sum. */
 INLINE uint32_t prepare(LOCAL cell *x, uint32_t kept, const GLOBAL uint8_t *mask,
                         const scan_params *p, int64_t first_bit) {
     if (p->masked) kept = apply_mask(kept, mask, p->mask_twist, first_bit, p->inner.mask);
+    if (LIKE_CPU && !p->swap) {
+        uint32_t nans = 0;
+        VECTOR_LOOP (int k = 0; k < CHUNK; k++)
+            nans |= (uint32_t)element_is_nan((element)x[k]) << k;
+        if (p->job.skip_nan) kept &= ~nans;
+        VECTOR_LOOP (int k = 0; k < CHUNK; k++) {
+            const cell term = x[k];
+            x[k] = kept >> k & 1 ? term : ABSENT;
+        }
+        return kept;
+    }
     NOT_UNROLLED (int k = 0; k < CHUNK; k++) {
         const element term = (element)(p->swap ? swap_bytes(x[k], SIZE) : x[k]);
         if (p->job.skip_nan && element_is_nan(term)) kept &= ~(UINT32_C(1) << k);
-        x[k] = kept >> k & 1 ? term : FLOATS ? (cell)format_of(INPUT_TYPE).sign : 0;
+        x[k] = kept >> k & 1 ? term : ABSENT;
     }
     return kept;
 }

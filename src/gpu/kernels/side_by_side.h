@@ -16,7 +16,13 @@ INLINE bool add_across(state *s, const task *t, const reduce_params *p, inputs i
     element x[BATCH], y[BATCH];
     load_across(x, in.x, at.x, p->lane.x, p->inner.x, n);
     if (DOT) load_across(y, in.y, at.y, p->lane.y, p->inner.y, n);
-    const terms some = {x, y, n * LANES, careful, WHOLE_CHUNK, 0, 0, 0};
+    element there[QUICKLY_MASKED ? BATCH : 1];
+    uint32_t kept = WHOLE_CHUNK;
+    if (QUICKLY_MASKED && careful)
+        kept = apply_mask(kept, in.mask, p->mask_twist, at.mask, p->lane.mask);
+    if (QUICKLY_MASKED && !careful)
+        spread_mask(there, in.mask, p->mask_twist, at.mask, p->lane.mask, p->inner.mask, n);
+    const terms some = {x, y, n * LANES, careful, kept, 0, 0, 0, there};
     return add(s, t, &some);
 }
 
@@ -93,7 +99,10 @@ INLINE uint64_t take_side_by_side(task *t, const reduce_params *p, inputs in, co
         const gpu_axis at = axis_advance(first, p->inner, i);
         for (uint32_t slot = 0; slot < b->count; slot++) {
             const element x = in.x[at.x + slot], y = DOT ? in.y[at.y + slot * p->lane.y] : 0;
-            const terms one = {&x, &y, 1, true, 1, at.out, 0, 0};
+            const uint32_t kept = QUICKLY_MASKED ? apply_mask(1, in.mask, p->mask_twist,
+                                                              at.mask + slot * p->lane.mask, 0)
+                                                 : 1;
+            const terms one = {&x, &y, 1, true, kept, at.out, 0, 0, 0};
             add(&states[slot], t, &one);
         }
     }

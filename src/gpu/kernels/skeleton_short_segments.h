@@ -51,7 +51,7 @@ INLINE uint32_t take_lanes(const task *t, const reduce_params *p, inputs in,
         element x[BATCH], y[BATCH];
         load_each(x, in.x + at.x, x_at, p->inner.x, left, NEUTRAL_TERM);
         if (DOT) load_each(y, in.y + at.y, y_at, p->inner.y, left, 1);
-        const terms some = {x, y, BATCH, false, 0, 0, 0, 0};
+        const terms some = {x, y, BATCH, false, 0, 0, 0, 0, 0};
         if (!add(&s, t, &some)) return 0;
         left = left > (element)BATCH_TERMS ? left - (element)BATCH_TERMS : (chunk)0;
     }

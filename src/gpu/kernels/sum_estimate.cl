@@ -7,6 +7,9 @@ typedef struct {
     uint64_t count;
     uint32_t specials;
     uint32_t scaled; /* each factor by SCALE */
+#if GAPS
+    vd present; /* in each lane; `count` then takes in gaps too */
+#endif
 } state;
 
 /* On a CPU, where subnormal products are slow, a dot that starts with tiny ones is scaled. */
@@ -34,7 +37,7 @@ INLINE estimate add_terms(estimate sum, const terms *in, uint32_t kept, bool sca
     UNROLLED (int k = 0; k < in->n; k += LANES) {
 #if !FLOATS && SIZE == 8 && !DOT
         /* In halves, each of which is a double. */
-        vu whole = lanes_load(in->x + k) & (in->careful ? lanes_kept(kept, k) : vu_set(UINT64_MAX));
+        vu whole = lanes_load(in->x + k) & lanes_there(in, k, kept);
         vd upper = lanes_to_double(SIGNED ? vu_signed(whole) >> 32 : vu_signed(whole >> 32));
         sum = estimate_add(estimate_add(sum, upper * 0x1p32), lanes_to_double(whole & 0xffffffff));
 #elif DOT
@@ -63,6 +66,10 @@ INLINE bool add(state *s, const task *t, const terms *in) {
         sum = add_terms(s->sum, in, take_specials(&s->specials, in, kept), scaled);
     }
     s->sum = sum;
+#if GAPS
+    UNROLLED (int k = 0; k < in->n; k += LANES)
+        s->present += vd_select(lanes_there(in, k, kept), vd_set(1), vd_set(0));
+#endif
     s->count += in->careful ? count_ones(kept) : BATCH;
     return true;
 }
@@ -70,17 +77,24 @@ INLINE bool add(state *s, const task *t, const terms *in) {
 INLINE state merge(state a, state b, const task *t) {
     if (MAY_SCALE && a.count == 0) a.scaled = b.scaled;
     if (MAY_SCALE && b.count != 0 && a.scaled != b.scaled) a.sum.error = VD_INFINITY;
-    return MAKE(state){estimate_merge(a.sum, b.sum), a.count + b.count, a.specials | b.specials,
-                       a.scaled};
+    a.sum = estimate_merge(a.sum, b.sum), a.count += b.count, a.specials |= b.specials;
+#if GAPS
+    a.present += b.present;
+#endif
+    return a;
 }
 
 #define LANE_WISE
 #define NEUTRAL_TERM (-0.0)
 INLINE vd round_lanes(state s, vd count, const gpu_job *job, vu *decided) {
+#if GAPS
+    count = s.present;
+#endif
     s.sum.hi += FLOATS ? vd_select(MASK(count == 0), vd_set(0), vd_set(-0.0)) : vd_set(0);
     const vd rounded = round_total(s.sum, count, vd_set(inverse_of(s)), job, decided);
-    if (s.specials) *decided = vu_set(0);
-    return rounded;
+    const vu no_mean = GAPS && job->op == SB_MEAN ? MASK(count == 0) : vu_set(0);
+    *decided = s.specials ? vu_set(0) : *decided | no_mean;
+    return vd_select(no_mean, vd_set(f64_from_bits(F64_NAN)), rounded);
 }
 
 INLINE void finish(state s, const task *t) {
@@ -88,6 +102,11 @@ INLINE void finish(state s, const task *t) {
     EACH_SWAP (d)
         sum = estimate_merge(
             sum, MAKE(estimate){vd_swap(sum.hi, d), vd_swap(sum.lo, d), vd_swap(sum.error, d)});
+#if GAPS
+    EACH_SWAP (d)
+        s.present += vd_swap(s.present, d);
+    s.count = (uint64_t)LANE(s.present, 0);
+#endif
     /* The integer 0 times -1 is not -0, and an integer that was left out is not +0. */
     if (!FLOATS) sum.hi = s.count > 0 ? sum.hi + 0.0 : vd_set(-0.0);
     if (!store_sum(t, sum, inverse_of(s), s.specials, s.count)) leave_undecided(t);

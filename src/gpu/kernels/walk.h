@@ -33,7 +33,7 @@ INLINE void add_chunk(state *s, const task *t, const reduce_params *p, inputs in
     element x[CHUNK], y[CHUNK];
     load_chunk(x, in.x, at.x, p->inner.x, kept, whole, p->swap_x);
     if (DOT) load_chunk(y, in.y, at.y, p->inner.y, kept, whole, p->swap_y);
-    const terms some = {x, y, CHUNK, true, kept, at.out, p->inner.out, 0};
+    const terms some = {x, y, CHUNK, true, kept, at.out, p->inner.out, 0, 0};
     add(s, t, &some);
 }
 
@@ -48,7 +48,11 @@ INLINE bool add_batch(state *s, const task *t, const reduce_params *p, inputs in
         load_batch(x, in.x, at.x, p->inner.x, jump, false);
         if (DOT) load_batch(y, in.y, at.y, p->inner.y, jump, false);
     }
-    const terms batch = {x, y, BATCH, false, 0, at.out, p->inner.out, jump * p->inner.out};
+    element there[QUICKLY_MASKED ? BATCH : 1];
+    if (QUICKLY_MASKED)
+        spread_mask(there, in.mask, p->mask_twist, at.mask, p->inner.mask, jump * p->inner.mask,
+                    DEPTH);
+    const terms batch = {x, y, BATCH, false, 0, at.out, p->inner.out, jump * p->inner.out, there};
     return add(s, t, &batch);
 }
 
@@ -62,8 +66,9 @@ INLINE void walk_run(state *s, const task *t, const reduce_params *p, inputs in,
     share chunks = share_of((p->inner.n + lead + CHUNK - 1) / CHUNK, me, p->along);
     int64_t i = chunks.from * CHUNK - lead, jump = chunks.step * CHUNK;
     int64_t end = chunks.to * CHUNK - lead < p->inner.n ? chunks.to * CHUNK - lead : p->inner.n;
-    int64_t last_batch =
-        p->masked || p->swap_x || p->swap_y ? -1 : end - (DEPTH - 1) * jump - CHUNK;
+    int64_t last_batch = (p->masked && !QUICKLY_MASKED) || p->swap_x || p->swap_y
+                             ? -1
+                             : end - (DEPTH - 1) * jump - CHUNK;
     /* With a loop of batches inside this one, an item of a GPU that left it would wait until its
      * neighbours had finished, and then go on alone. */
     for (; i < end; i += DEPTH * jump) {
@@ -99,8 +104,10 @@ INLINE gpu_axis find_result(task *t, const reduce_params *p, uint64_t result) {
 
 /* The same values, of which the compiler now knows those that FORM fixes. */
 INLINE reduce_params in_form(reduce_params p) {
+    if (FORM != FORM_ANY || GAPS)
+        p.masked = QUICKLY_MASKED, p.job.skip_nan = (GAPS & GAPS_OF_NANS) != 0;
     if (FORM == FORM_ANY) return p;
-    p.outer_kept = p.outer_reduced = p.masked = p.swap_x = p.swap_y = p.job.skip_nan = p.retry = 0;
+    p.outer_kept = p.outer_reduced = p.swap_x = p.swap_y = p.retry = 0;
     p.job.has_initial = 0, p.job.op = FORM_OP, p.job.result = FORM_RESULT;
     p.runs = p.across = 1;
     p.columns = FORM == FORM_COLUMNS;
