@@ -23,7 +23,8 @@ typedef struct {
     size_t rows, n;
 } sb_grid;
 
-/* A bitmap has a bit for each element of a dense tile, and one spare word after them. */
+/* A bitmap has a bit for each element of a dense tile, and then zeros, up to one spare word after
+ * them. */
 typedef struct sb_mask_kernels {
     /* Copies bits of a mask to rows that start at bit `to` of a bitmap, where it is still clear. */
     void (*gather)(uint64_t *bitmap, size_t to, size_t to_stride, const sb_field *mask,

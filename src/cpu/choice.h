@@ -111,9 +111,9 @@ INLINE const sb_reducer *reducer_for_array(const sb_job *job) {
     if (rounds(job) && !type_is_float(job->input))
         return is_integer_total(job, true) ? k->integer_total : NULL;
     const sb_reducer *reducer = first_reducer(job, true);
-    bool one_block = job->length <= SUM_BLOCK && job->input == job->result && !job->skip_nan &&
-                     !job->has_initial;
-    if (job->op == SB_PROD && rounds(job) && one_block) return k->short_product;
+    bool one_block = job->length <= SUM_BLOCK && job->input == job->result && !job->has_initial;
+    if (job->op == SB_PROD && rounds(job) && one_block && !job->skip_nan) return k->short_product;
+    one_block &= !job->skip_nan || job->input == SB_F32;
     return reducer == k->sum_estimate && one_block ? k->short_sum : reducer;
 }
 

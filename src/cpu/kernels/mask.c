@@ -241,6 +241,10 @@ static void count_rows(double *present, const uint64_t *bitmap, size_t rows, siz
             present[r] += __builtin_popcountll(low_bits(bitmap_few_at(bitmap, r * n), n));
         return;
     }
+    if (rows == 1) {
+        *present += (double)ISA(sb_bit_kernels).count((const uint8_t *)bitmap, n / 64 + 1);
+        return;
+    }
     size_t whole = (n - 1) / 64 * 64;
     for (size_t r = 0, at = 0; r < rows; r++, at += n) {
         int count = __builtin_popcountll(low_bits(bitmap_at(bitmap, at + whole), n - whole));

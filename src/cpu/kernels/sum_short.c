@@ -16,9 +16,11 @@ INLINE bool run_dot(const void *x, const void *y, size_t n, bool f32, estimate *
     return short_dot_estimate(s, n, sum);
 }
 
-static bool one_block(const sb_job *job, const void *x, const void *y, piece *sum) {
+/* Only floats may skip NaNs, and then it counts the other `terms`. */
+static bool one_block(const sb_job *job, const void *x, const void *y, piece *sum, size_t *terms) {
     const size_t n = job->length;
-    if (job->input == SB_F32) return ISA(sb_block_rough_f32)(x, y, n, sum, NULL);
+    if (job->input == SB_F32)
+        return ISA(sb_block_rough_f32)(x, y, n, sum, job->skip_nan ? terms : NULL);
     split_scale scale = {0};
     return y ? ISA(sb_block_dot)(x, y, n, &scale, sum)
              : ISA(sb_block_sum)(x, n, false, &scale, sum);
@@ -29,16 +31,19 @@ static bool one_run(const sb_job *job, const void *x, const void *y, const doubl
                     void *out) {
     bool f32 = job->input == SB_F32;
     estimate sum;
+    double numbers[LANES];
     if (y && job->length <= SHORT_RUN) {
         if (!(f32 ? run_dot(x, y, job->length, true, &sum)
                   : run_dot(x, y, job->length, false, &sum)))
             return false;
     } else {
         piece p;
-        if (!(job->length > SHORT_RUN ? one_block(job, x, y, &p)
+        size_t terms = 0;
+        if (!(job->length > SHORT_RUN ? one_block(job, x, y, &p, &terms)
               : f32                   ? block_presum_f32(x, job->length, &p)
                                       : block_presum_f64(x, job->length, &p)))
             return false;
+        if (terms) vd_store(numbers, vd_set((double)terms)), present = numbers;
         sum = (estimate){vd_set(p.hi), vd_set(p.lo), vd_set(p.error)};
         if (!f32 && job->length <= SHORT_RUN)
             return LANE(results_conclude_exact(sum, job, present, out, 0, 1), 0) != 0;
