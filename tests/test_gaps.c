@@ -103,8 +103,9 @@ TEST(whole_arrays) {
 
 TEST(rows) {
     for (size_t k = 0; k < scaled(300); k++) {
-        k % 6 ? check_reduction(1 + random_below(50), 1 + random_below(20), SB_AXIS(1))
-              : check_reduction(1 + random_below(3), 2000 + random_below(3000), SB_AXIS(1));
+        k % 6
+            ? check_reduction(1 + random_below(50), 1 + random_below(k % 3 ? 20 : 140), SB_AXIS(1))
+            : check_reduction(1 + random_below(3), 2000 + random_below(3000), SB_AXIS(1));
     }
 }
 

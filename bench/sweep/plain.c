@@ -19,14 +19,14 @@
 #endif
 
 /* For loops that stay scalar, where a branch would be mispredicted. `kept` is 0 or 1. */
-#define DEFINE_CHOICE(name, Type, Bits)                     \
-    static inline Type name(Bits kept, Type yes, Type no) { \
-        union {                                             \
-            Type value;                                     \
-            Bits bits;                                      \
-        } a = {yes}, b = {no};                              \
-        a.bits = b.bits ^ ((a.bits ^ b.bits) & -kept);      \
-        return a.value;                                     \
+#define DEFINE_CHOICE(name, Type, Bits)                                             \
+    __attribute__((unused)) static inline Type name(Bits kept, Type yes, Type no) { \
+        union {                                                                     \
+            Type value;                                                             \
+            Bits bits;                                                              \
+        } a = {yes}, b = {no};                                                      \
+        a.bits = b.bits ^ ((a.bits ^ b.bits) & -kept);                              \
+        return a.value;                                                             \
     }
 DEFINE_CHOICE(choose_float, float, uint32_t)
 DEFINE_CHOICE(choose_double, double, uint64_t)

@@ -12,8 +12,9 @@ enum { LONG_INTEGER_SUM = 256 };
 enum { TALLEST_BAND = 16, SMALL_TABLE_BYTES = 1 << 16 };
 enum { TALLEST_MOMENTS = 96 }; /* their panel costs more than the cache does */
 
-/* For table_moments. A narrower table is better folded, and pairs very often tie. */
-enum { NARROWEST_TABLE = 16, LOWEST_TABLE = 3 };
+/* For table_moments. A narrower table is better folded, and pairs very often tie. Gaps leave many
+ * pairs and lone terms in a low one. */
+enum { NARROWEST_TABLE = 16, LOWEST_TABLE = 3, LOWEST_WITH_GAPS = 10 };
 
 /* The most terms of columns for careful_sum, which reads each group of them from top to bottom. */
 enum { TALLEST_CAREFUL = 4096 };
@@ -62,10 +63,18 @@ INLINE size_t tallest_at_once(const sb_pass *pass) {
 }
 
 INLINE bool suits_table_moments(const sb_pass *pass) {
-    const sb_job *job = &pass->job;
-    return op_is_moment(job->op) && pass->columns && !pass->packed && job->length >= LOWEST_TABLE &&
+    const sb_job *job = &pass->plan->job;
+    const bool has_gaps = job->op != SB_NORM && (job->masked || job->skip_nan);
+    return op_is_moment(job->op) && pass->columns &&
+           job->length >= (has_gaps ? LOWEST_WITH_GAPS : LOWEST_TABLE) &&
            pass->plan->reduced_dims == 1 && plan_lane(pass->plan)->n >= NARROWEST_TABLE &&
            job->length <= SHORT_MOMENTS && job->input == job->result && !job->has_initial;
+}
+
+INLINE bool reads_its_mask(const sb_pass *pass) {
+    const sb_job *job = &pass->plan->job;
+    if (op_is_moment(job->op)) return job->length > TALLEST_MOMENTS || suits_table_moments(pass);
+    return rounds(job) && job->op != SB_PROD;
 }
 
 INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
@@ -86,8 +95,8 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
         return;
     }
     sb_pass_prepare(pass, plan, first_reducer(job, false), to_doubles);
-    if (job->masked && rounds(job) && job->op != SB_PROD) sb_pass_keep_in_place(pass);
-    if (suits_table_moments(pass)) {
+    if (job->masked && reads_its_mask(pass)) sb_pass_keep_in_place(pass);
+    if (!pass->packed && suits_table_moments(pass)) {
         pass->reducer = cpu_kernels()->table_moments;
         pass->width = pass->reducer->width;
         return;
@@ -141,8 +150,7 @@ INLINE const sb_reducer *next_reducer(const sb_pass *pass) {
         (tried == k->product_estimate && type_is_float(pass->plan->job.input)))
         return k->careful_product;
     if (op == SB_PROD) return tried == &sb_wide_product ? &sb_big_product : &sb_wide_product;
-    if (tried == k->table_moments && pass->plan->job.length <= TALLEST_MOMENTS &&
-        !pass->plan->job.masked)
+    if (tried == k->table_moments && pass->plan->job.length <= TALLEST_MOMENTS)
         return k->short_moments;
     if (op_is_moment(op))
         return tried == k->rough_moments || tried == k->table_moments ? k->moments_estimate
@@ -152,7 +160,8 @@ INLINE const sb_reducer *next_reducer(const sb_pass *pass) {
 
 INLINE void prepare_next_pass(sb_pass *pass, const sb_pass *tried) {
     sb_pass_prepare(pass, tried->plan, next_reducer(tried), false);
-    if (pass->reducer == cpu_kernels()->moments_estimate) sb_pass_keep_in_place(pass);
+    if (pass->reducer == cpu_kernels()->moments_estimate && reads_its_mask(pass))
+        sb_pass_keep_in_place(pass);
 }
 
 #endif

@@ -44,6 +44,20 @@ INLINE void sum_up(line_sums *s, terms in, const lines *all) {
                            : sum_as(in, s->frame, s->centre, false, IN_FRAME, all->skips);
 }
 
+/* The standard deviation of two terms, which is very often a tie. Rounding a
+ * difference of floats to a double first does no harm, a difference whose half is subnormal is
+ * exact, and so are the halves of terms whose difference overflows. */
+INLINE vd half_distance(vd a, vd b) {
+    vd half = 0.5 * vd_abs(a - b);
+    if (LIKELY(!vu_any(~vd_is_finite(half)))) return half;
+    half = vd_select(vd_is_finite(half), half, vd_abs(0.5 * a - 0.5 * b));
+    return vd_select(vd_is_finite(half), half, vd_set(f64_from_bits(F64_NAN)));
+}
+
+INLINE bool halves_decide(const sb_job *job) {
+    return job->op == SB_STD && job->ddof == 0 && (job->input == SB_F32 || job->result == SB_F64);
+}
+
 /* Each step is dearer than the one before. The last knows whether the sums are exact. */
 static NOINLINE vd round_unusual(const line_sums *s, const lines *all, vpair x, vu *decided) {
     const bool to_float = all->to_float;
@@ -57,6 +71,14 @@ static NOINLINE vd round_unusual(const line_sums *s, const lines *all, vpair x, 
     value = with_specials(vd_select(zero, vd_set(0), value), s->sums.squares.hi, s->count, all,
                           decided);
     *decided |= zero;
+    if (all->skips && halves_decide(all->job)) {
+        const vu pair = MASK(s->count == 2);
+        value = vd_select(pair,
+                          half_distance(vd_select(pair, s->range.low, vd_set(0)),
+                                        vd_select(pair, s->range.high, vd_set(0))),
+                          value);
+        *decided |= pair;
+    }
     if (!vu_any(~*decided)) return value;
 
     moments m = moments_empty();
@@ -138,20 +160,6 @@ INLINE vd restore_nans(vd value, terms in, vd present, vu *decided) {
     const vu had_nan = MASK(count_numbers(in) < present);
     *decided |= had_nan;
     return vd_select(had_nan, vd_set(f64_from_bits(F64_NAN)), value);
-}
-
-/* The standard deviation of two terms, which is very often a tie. Rounding a
- * difference of floats to a double first does no harm, a difference whose half is subnormal is
- * exact, and so are the halves of terms whose difference overflows. */
-INLINE vd half_distance(vd a, vd b) {
-    vd half = 0.5 * vd_abs(a - b);
-    if (LIKELY(!vu_any(~vd_is_finite(half)))) return half;
-    half = vd_select(vd_is_finite(half), half, vd_abs(0.5 * a - 0.5 * b));
-    return vd_select(vd_is_finite(half), half, vd_set(f64_from_bits(F64_NAN)));
-}
-
-INLINE bool halves_decide(const sb_job *job) {
-    return job->op == SB_STD && job->ddof == 0 && (job->input == SB_F32 || job->result == SB_F64);
 }
 
 /* Each step is taken for several groups, since one alone would leave the CPU waiting. */

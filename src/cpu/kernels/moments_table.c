@@ -52,8 +52,8 @@ INLINE void add_rows(group *g, size_t ways, strip s, bool f32, bool centred, gap
     }
 }
 
-INLINE void add_table(group *g, sb_tile t, bool f32, bool centred, gaps kind) {
-    const size_t size = f32 ? 4 : 8, height = tall_band_height(&t, size);
+INLINE void add_table(group *g, sb_tile t, size_t height, bool f32, bool centred, gaps kind) {
+    const size_t size = f32 ? 4 : 8;
     const size_t ways = centred && !f32 ? 2 : 4, width = ways * LANES;
     for (size_t from = 0; from < t.length; from += height) {
         const size_t rows = min_size(height, t.length - from);
@@ -105,6 +105,7 @@ INLINE vd centre_for(const sb_tile *t, size_t j, gaps kind) {
 }
 
 INLINE void sum_up(group *g, sb_tile t, const lines *all, bool f32, gaps kind) {
+    const size_t height = tall_band_height(&t, f32 ? 4 : 8);
     for (size_t j = 0; j < t.count; j += LANES) {
         const band_frame f =
             f32 ? (band_frame){0} : hopeful_frame(guess_for(&t, j, kind), all->room);
@@ -116,7 +117,8 @@ INLINE void sum_up(group *g, sb_tile t, const lines *all, bool f32, gaps kind) {
                                f.sum,
                                f.squares};
     }
-    all->centred ? add_table(g, t, f32, true, kind) : add_table(g, t, f32, false, kind);
+    all->centred ? add_table(g, t, height, f32, true, kind)
+                 : add_table(g, t, height, f32, false, kind);
 }
 
 INLINE vd round_group(const group *g, const lines *all, bool f32, vu *decided) {
@@ -130,13 +132,18 @@ INLINE vd round_group(const group *g, const lines *all, bool f32, vu *decided) {
     return vd_select(too_few, vd_set(all->centred ? f64_from_bits(F64_NAN) : 0), value);
 }
 
-/* From the first columns. Under gaps, those may have nothing to show. */
+/* From the first vector of columns in which gaps leave something to go by. */
 INLINE bool seems_to_suit(const sb_tile *t, const lines *all, gaps kind) {
-    const vd guess = guess_for(t, 0, kind), first = row_or(vd_set(0), t, 0, 0, false, kind);
-    const vd last = row_or(first, t, 0, t->length - 1, false, kind);
-    return looks_hopeful(kind ? vd_select(MASK(guess == 0), vd_set(1), guess) : guess, first, last,
-                         all) ||
-           (kind && !vu_any(MASK(first != 0) & MASK(last != first)));
+    const vd nan = vd_set(__builtin_nan(""));
+    for (size_t j = 0; j < t->count; j += LANES) {
+        const vd first = row_or(nan, t, j, 0, false, kind),
+                 last = row_or(nan, t, j, t->length - 1, false, kind);
+        if (kind && !vu_any(~vd_is_nan(first + last))) continue;
+        const vd guess = guess_for(t, j, kind);
+        return looks_hopeful(kind ? vd_select(MASK(guess == 0), vd_set(1), guess) : guess, first,
+                             last, all);
+    }
+    return t->length > SAMPLE_ROWS;
 }
 
 static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {

@@ -51,6 +51,34 @@ static bool one_run(const sb_job *job, const void *x, const void *y, const doubl
     return LANE(results_conclude(sum, job, present, out, 0, 1), 0) != 0;
 }
 
+/* Copies n terms, with -0 or -0 times 0 for those that have a NaN. Gives how many do not. */
+INLINE double copy_numbers(vu *x_copy, vu *y_copy, const void *x, const void *y, size_t n,
+                           bool f32) {
+    group_state s = {0};
+    for (size_t i = 0; i < n; i += group_width(f32)) {
+        vu a = f32 ? (vu)run_load_f32(x, i, n, __builtin_nanf(""))
+                   : vd_bits(run_load(x, false, i, n, __builtin_nan("")));
+        vu b = !y ? a : f32 ? (vu)run_load_f32(y, i, n, 0) : vd_bits(run_load(y, false, i, n, 0));
+        group_fill_gaps(&s, &a, &b, present_unless_nan(a, b, f32), f32);
+        *x_copy++ = a, *y_copy++ = b;
+    }
+    return LANE(
+        vd_total(f32 ? vf_low((vf)s.present) + vf_high((vf)s.present) : vd_from_bits(s.present)),
+        0);
+}
+
+/* one_run, for up to SHORT_RUN terms whose NaNs are to be skipped. */
+static NOINLINE bool one_run_skipping(const sb_job *job, const void *x, const void *y, void *out) {
+    vu copy[2][SHORT_RUN / LANES];
+    double present[LANES];
+    const double terms = job->input == SB_F32
+                             ? copy_numbers(copy[0], copy[1], x, y, job->length, true)
+                             : copy_numbers(copy[0], copy[1], x, y, job->length, false);
+    KEEP_IN_MEMORY(copy);
+    vd_store(present, vd_set(terms));
+    return terms > 0 && one_run(job, copy[0], y ? copy[1] : NULL, present, out);
+}
+
 /* An `exact_pair` is the head and tail of a presum of doubles. */
 INLINE vu conclude(estimate sum, bool exact_pair, const sb_job *job, const double *present,
                    void *out, size_t j, size_t count) {
@@ -86,11 +114,14 @@ INLINE size_t groups_as(sb_job job, sb_tile tile, size_t count, void *out, uint1
         estimate sum[2];
         vd terms[2];
         bool done = group_sum(&g, dot, f32, columns, sum, terms, kind);
-        if (!dot && !kind && f32 && job.op == SB_SUM && job.result == SB_F32 &&
+        if (!dot && f32 && job.op == SB_SUM && job.result == SB_F32 &&
             LIKELY(done && first + FLOAT_LANES == end)) {
             /* An exact double needs only converting. */
-            results_store(out, first, SIZE_MAX, sum[0].hi, true);
-            results_store(out, first + LANES, SIZE_MAX, sum[1].hi, true);
+            UNROLLED (size_t half = 0; half < 2; half++) {
+                const vu empty = kind ? MASK(terms[half] == 0) : vu_set(0);
+                results_store(out, first + half * LANES, SIZE_MAX,
+                              vd_select(empty, vd_set(0), sum[half].hi), true);
+            }
             continue;
         }
         UNROLLED (size_t half = 0; half <= f32; half++) {
@@ -148,9 +179,11 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
     size_t left = j > 0 ? groups(job, tile, j, out, undecided) : 0;
     for (; j < tile->count; j++) {
         ptrdiff_t at = (ptrdiff_t)j * tile->stride;
-        if (!one_run(job, float_at(tile->x, f32, at), partner_at(tile->y, f32, at),
-                     tile->present ? tile->present + j : NULL,
-                     (char *)out + j * type_size(job->result))) {
+        const void *x = float_at(tile->x, f32, at), *y = partner_at(tile->y, f32, at);
+        char *result = (char *)out + j * type_size(job->result);
+        if (!(job->skip_nan && !job->masked && job->length <= SHORT_RUN
+                  ? one_run_skipping(job, x, y, result)
+                  : one_run(job, x, y, tile->present ? tile->present + j : NULL, result))) {
             undecided[left++] = (uint16_t)j;
         }
     }

@@ -113,7 +113,7 @@ INLINE void spread_mask(element *to, const GLOBAL uint8_t *mask, uint32_t twist,
 #if LIKE_CPU
     chunk own;
     UNROLLED (int k = 0; k < CHUNK; k++)
-        own[k] = (element)(1U << k);
+        own[k] = (element)((element)1 << k);
     NOT_UNROLLED (int d = 0; d < n; d++) {
         const chunk c =
             own & (element)apply_mask(WHOLE_CHUNK, mask, twist, first + d * jump, stride);

@@ -65,7 +65,7 @@ INLINE bool add(state *s, const task *t, const terms *in) {
     if (CHUNK > 1 && loses) return true;
     int first = BATCH;
     EACH_TERM(int k = 0; k < in->n; k++) {
-        int at = (keys[k] == best.least) & is_kept(in, k) ? k : BATCH;
+        int at = ((keys[k] == best.least) & is_kept(in, k)) ? k : BATCH;
         first = at < first ? at : first;
     }
     if (first < BATCH)
