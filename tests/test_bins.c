@@ -290,6 +290,24 @@ TEST(bad_arguments) {
     table_free(&t), table_free(&wider), table_free(&empty);
 }
 
+TEST(only_bins_with_far_terms_get_rows_on_a_cpu_device) {
+    enum { N = 12000 };
+    static double x[N];
+    static int64_t key[N];
+    if (!device_is_a_cpu()) return;
+    table t = {0};
+    sb_keyed_whole_bins = 0, sb_gpu_many_terms = 1;
+    for (size_t i = 0; i < N; i++) {
+        x[i] = i % 5 < 2 ? 1e-60 : 1.5, key[i] = (int64_t)i;
+        keyed_model_add(&t.model, i, bits64(x[i]));
+    }
+    const sb_view values = sb_view_vector(x, SB_F64, N), keys = sb_view_vector(key, SB_I64, N);
+    assert_ok(sb_bins_new(sb_queue_device(test_queue()), N, 1, &t.bins));
+    assert_ok(once_done(sb_bins_add(test_queue(), t.bins, &values, &keys, NULL)));
+    assert_int_equal(t.bins->gpu.shape.rows, N / 5 * 2);
+    table_check(&t), table_free(&t);
+}
+
 /* The lack of memory comes first, while the heap has nothing spare. */
 int main(void) {
     const struct CMUnitTest tests[] = {
@@ -297,6 +315,7 @@ int main(void) {
         SEEDED(random_histories),
         SEEDED(doubling_overflows_nothing),
         SEEDED(integers_get_the_floor_and_words_the_digits),
+        SEEDED(only_bins_with_far_terms_get_rows_on_a_cpu_device),
         SEEDED(bad_arguments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,9 @@
-/* A pass over the terms of a keyed sum on a CPU, where atomics are slow. The items, a power of two,
- * share out the bins instead: each reads every key, and adds what is its own with no atomics. */
+/* A pass over the terms of a keyed sum on a CPU, where atomics are slow. As many items as make a
+ * power of two share out the bins instead: each reads every key, and adds what is its own. */
 #define OWNS_BINS
 #include "gpu/kernels/keyed_split.h"
 
-enum { NEIGHBOURS = 64 }; /* bins that have one owner */
+enum { NEIGHBOURS = 64 /* bins that have one owner */, TERMS_A_ROW = 16 };
 
 /* Those that wait to be added. */
 typedef struct {
@@ -14,7 +14,8 @@ typedef struct {
 /* From n terms. False if one of them, whoever's it is, has a bad key. */
 INLINE bool pick_own(own_terms *own, const GLOBAL uint8_t *x, const GLOBAL uint8_t *key,
                      const GLOBAL uint8_t *mask, const keyed_add_params *p, int64_t from, int n) {
-    const uint64_t mine = group_index() * NEIGHBOURS, owners = (group_count() - 1) * NEIGHBOURS;
+    const uint64_t mine = group_index() * NEIGHBOURS;
+    const uint64_t owners = ((UINT64_C(1) << (63 - leading_zeros(group_count()))) - 1) * NEIGHBOURS;
     uint64_t picked = 0, bad = 0;
     VECTOR_LOOP (int k = 0; k < n; k++) {
         const raw_term raw = load_term(x, key, mask, p, from + k);
@@ -81,6 +82,9 @@ KERNEL void run(GLOBAL uint64_t *buffer, GLOBAL uint64_t *pool, const GLOBAL uin
     const far_share far = sample_far(x, key, mask, &p, t.scale);
     if (p.takes == TAKES_SPREAD && far == FEW_FAR) return;
     const int64_t terms = (int64_t)terms_to_read(control, &p);
+    /* Rows for all terms cost no memory if every bin has one, or is likely to need one. */
+    const bool in_rows =
+        far == MANY_FAR && (t.shape.whole || p.terms / TERMS_A_ROW >= t.shape.count);
     own_terms own;
     own.n = 0;
     for (int64_t i = 0; i < terms; i += BATCH_TERMS) {
@@ -91,7 +95,7 @@ KERNEL void run(GLOBAL uint64_t *buffer, GLOBAL uint64_t *pool, const GLOBAL uin
             return;
         }
         if (own.n < BATCH_TERMS) continue;
-        if (!(far == MANY_FAR ? add_to_rows(t, &own, &p) : add_to_cells(t, &own, &p)))
+        if (!(in_rows ? add_to_rows(t, &own, &p) : add_to_cells(t, &own, &p)))
             add_singly(t, &own, BATCH_TERMS, &p);
         own.n -= BATCH_TERMS;
         VECTOR_LOOP (int k = 0; k < BATCH_TERMS; k++)

@@ -35,7 +35,9 @@ INLINE uint32_t store_across(state s, const task *t, const reduce_params *p, int
     vd_narrow(narrow, rounded);
     UNROLLED (int k = 0; k < LANES; k++) {
         const int64_t place = first + k * p->lane.out;
-        if (result_type(t) == SB_F32) store_element(t->out, place, 4, f32_bits(narrow[k]));
+        /* A device may narrow a NaN to any other. */
+        const uint64_t bits = isnan(narrow[k]) ? format_of(SB_F32).nan : f32_bits(narrow[k]);
+        if (result_type(t) == SB_F32) store_element(t->out, place, 4, bits);
         if (result_type(t) == SB_F64) store_element(t->out, place, 8, f64_bits(LANE(rounded, k)));
     }
     return LIKELY(!vu_any(~(decided & wanted))) ? WHOLE_CHUNK : bits_of_lanes(decided & wanted);
