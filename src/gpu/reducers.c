@@ -100,6 +100,9 @@ static size_t chain_for(const sb_device *device, const sb_job *job, bool several
                         bool to_rows, sb_gpu_reducer chain[1 + MOST_RETRIES]) {
     size_t n = 0;
     bool doubles = device->info.doubles;
+    /* A lone result of integers is sooner exact, but only estimates are quick under a mask. */
+    const bool as_floats = type_is_float(job->input) ||
+                           (device->traits.like_cpu && job->masked && type_size(job->input) < 8);
     if (op_is_arg(job->op) || job->op == SB_MIN || job->op == SB_MAX) {
         chain[n++] = with(reducer_named("extrema", device, job, ONE_OPERATION), "INDEXED",
                           op_is_arg(job->op));
@@ -115,14 +118,14 @@ static size_t chain_for(const sb_device *device, const sb_job *job, bool several
     } else if (op_is_moment(job->op)) {
         /* A band costs as much as ten terms a lane, so batches are as long as they may be. */
         workload work = device->traits.like_cpu || !several ? ONE_OPERATION : MANY_ROWS;
-        if (doubles && (several || type_is_float(job->input)))
+        if (doubles && (several || as_floats))
             chain[n++] = estimator("moments_estimate", device, job, work);
         chain[n++] = exact_moments(device, job);
     } else if (job->op != SB_PROD) {
         /* A lone sum is estimated if it is long enough to repay a second launch, and if two doubles
          * hold ordinary terms exactly, so that it does not matter whether they cancel. A CPU is not
          * bound by memory, and gains from it in any case. */
-        const bool lone = job->length > MANY_TERMS && type_is_float(job->input) &&
+        const bool lone = job->length > MANY_TERMS && as_floats &&
                           (device->traits.like_cpu || job->op != SB_DOT || job->input != SB_F64);
         if (doubles && !to_rows && (several || lone)) {
             chain[n++] =

@@ -3,6 +3,7 @@
 #ifndef SB_CPU_KERNELS_GAPS_H
 #define SB_CPU_KERNELS_GAPS_H
 
+#include "arith/format.h"
 #include "cpu/kernels/chunks.h"
 
 /* What is left out. No tile has both kinds. */
@@ -55,6 +56,11 @@ INLINE presence present_unless_nan(vu x, vu y, bool f32) {
 INLINE vu if_present(presence p, bool f32, vu yes, vu no) {
     return vu_choose(p, f32 ? 4 : 8, yes, no);
 }
+
+/* Adds 1 to the floats or doubles of those that are. */
+INLINE vu count_present(presence p, bool f32, vu count) {
+    return if_present(p, f32, f32 ? (vu)((vf)count + 1) : vd_bits(vd_from_bits(count) + 1), count);
+}
 #else
 typedef vu presence;
 
@@ -71,6 +77,11 @@ INLINE presence present_unless_nan(vu x, vu y, bool f32) {
 
 INLINE vu if_present(presence p, bool f32 UNUSED, vu yes, vu no) {
     return vu_select(p, yes, no);
+}
+
+INLINE vu count_present(presence p, bool f32, vu count) {
+    if (f32) return (vu)((vf)count + (vf)((vw)p & (uint32_t)f32_bits(1)));
+    return vd_bits(vd_from_bits(count) + vd_from_bits(p & F64_ONE));
 }
 #endif
 

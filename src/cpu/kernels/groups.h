@@ -78,8 +78,7 @@ typedef struct {
 
 /* Counts the terms that are there, and leaves -0, or -0 times 0, in place of the others. */
 INLINE void group_fill_gaps(group_state *s, vu *x, vu *y, presence there, bool f32) {
-    const vu one_more = f32 ? (vu)((vf)s->present + 1) : vd_bits(vd_from_bits(s->present) + 1);
-    s->present = if_present(there, f32, one_more, s->present);
+    s->present = count_present(there, f32, s->present);
     *x = if_present(there, f32, *x, vu_set(F64_SIGN | (f32 ? F32_SIGN : 0)));
     *y = if_present(there, f32, *y, vu_set(0));
 }

@@ -1,12 +1,7 @@
 /* The loops behind masked reductions. A tile's part of the mask is first gathered into a bitmap of
  * its own, which has the tile's order and is low bit first. */
-#include "arith/exact_ops.h"
-#include "cpu/kernels/chunks.h"
+#include "cpu/kernels/mask.h"
 #include "cpu/pack.h"
-#include "lanes/sift.h"
-
-/* The 64 bits from `shift` on of two neighbouring chunks, or vectors of them. */
-#define FUNNEL(low, high, shift) ((low) >> (shift) | (high) << 1 << (63 - (shift)))
 
 INLINE uint64_t bitmap_at(const uint64_t *bitmap, size_t at) {
     return FUNNEL(bitmap[at / 64], bitmap[at / 64 + 1], at % 64);
@@ -18,18 +13,7 @@ INLINE uint64_t bitmap_few_at(const void *bitmap, size_t at) {
     return chunk_load((const uint8_t *)bitmap + at / 8, 0) >> at % 8;
 }
 
-/* The low n of `bits`, for n from 1 to 64. */
-INLINE uint64_t low_bits(uint64_t bits, size_t n) {
-    return bits & UINT64_MAX >> (64 - n);
-}
-
 /* ---- Gathering ---- */
-
-INLINE uint64_t field_run(const sb_field *mask, size_t from, size_t n) {
-    uint64_t low = bits_twist(field_chunk(mask, from / 64), mask->twist), high = 0;
-    if (from % 64 + n > 64) high = bits_twist(field_chunk(mask, from / 64 + 1), mask->twist);
-    return FUNNEL(low, high, from % 64);
-}
 
 /* Up to 64 bits that lie `step` apart. */
 INLINE uint64_t field_bits(const sb_field *mask, size_t from, size_t n, ptrdiff_t step) {
@@ -177,62 +161,6 @@ static void replace(void *to, const void *base, sb_grid from, size_t size, const
     WITH_SIZE(bytes, size, replace_as(to, base, from, bytes, bitmap, filler, ahead))
 }
 
-/* ---- Sifting ---- */
-
-/* Memory stands idle while a tile is reduced, so its loads must run further ahead than usual. */
-enum { SIFTED_AHEAD = 3 * PREFETCH_DISTANCE };
-
-INLINE char *sift_some(char *to, const char *from, uint64_t bits, size_t size, bool narrow_too) {
-    bits = low_bits(bits, sift_width(size, narrow_too));
-    sift_step(to, from, bits, size, narrow_too);
-    return to + (size_t)__builtin_popcountll(bits) * size;
-}
-
-INLINE size_t sift_as(char *const start, const char *from, size_t n, size_t size, sb_field mask,
-                      size_t first, bool narrow_too) {
-    const size_t width = sift_width(size, narrow_too), least = sift_width(size, false);
-    char *to = start;
-    for (; n >= 64; n -= 64, first += 64, from += 64 * size) {
-        const uint64_t bits = field_run(&mask, first, 64);
-        UNROLLED (size_t k = 0; k < 64 * size; k += CACHE_LINE)
-            prefetch(from + k, SIFTED_AHEAD);
-        UNROLLED (size_t k = 0; k < 64; k += width)
-            to = sift_some(to, from + k * size, bits >> k, size, narrow_too);
-    }
-    uint64_t bits = n ? field_run(&mask, first, n) : 0;
-    for (; n >= least; n -= least, bits >>= least, from += least * size)
-        to = sift_some(to, from, bits, size, false);
-    for (; n > 0; n--, to += (bits & 1) * size, bits >>= 1, from += size)
-        memmove(to, from, size);
-    return (size_t)(to - start) / size;
-}
-
-static size_t sift(void *to, const void *from, size_t n, size_t size, const sb_field *field,
-                   size_t first) {
-    const sb_field mask = *field, in_order = {mask.at, mask.length, mask.bytes, 0};
-    WITH_SIZE(bytes, size, {
-        if (mask.twist) return sift_as(to, from, n, bytes, mask, first, false);
-        if (bytes < 4 && lanes_can_sift_narrow())
-            return sift_as(to, from, n, bytes, in_order, first, true);
-        return sift_as(to, from, n, bytes, in_order, first, false);
-    })
-}
-
-static void find_numbers(uint64_t *bitmap, const void *x, const void *index, size_t n,
-                         uint64_t bins) {
-    static const uint64_t lane_bits[] = {1, 2, 4, 8, 16, 32, 64, 128};
-    for (size_t first = 0; first < n; first += 64) {
-        vu bits = vu_set(0), bit = vu_load(lane_bits);
-        for (size_t i = first; i < min_size(first + 64, n); i += LANES, bit <<= LANES) {
-            const vu bad = MASK(vd_bits(run_load(index, false, i, n, 0)) >= bins);
-            bits |= bit & (~vd_is_nan(run_load(x, false, i, n, 0)) | bad);
-        }
-        EACH_SWAP (d)
-            bits |= vu_swap(bits, d);
-        bitmap[first / 64] = LANE(bits, 0);
-    }
-}
-
 /* ---- Counting ---- */
 
 static void count_rows(double *present, const uint64_t *bitmap, size_t rows, size_t n) {
@@ -285,4 +213,5 @@ static void overwrite_empty(void *out, size_t size, const double *present, size_
 }
 
 const sb_mask_kernels ISA(sb_mask_kernels) = {
-    gather, replace, sift, find_numbers, count_rows, count_columns, overwrite_empty};
+    gather,     replace,       ISA(sb_sift),   ISA(sb_find_numbers),
+    count_rows, count_columns, overwrite_empty};

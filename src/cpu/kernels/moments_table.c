@@ -39,7 +39,7 @@ INLINE void add_rows(group *g, size_t ways, strip s, bool f32, bool centred, gap
             const presence p = vd_presence(kind, bits >> c * LANES, term);
             vd d = f32 && centred ? term - g[c].centre : term;
             if (kind) d = vd_if_present(p, d, vd_set(0));
-            if (kind) count[c] = vd_if_present(p, count[c] + 1, count[c]);
+            if (kind) count[c] = vd_from_bits(count_present(p, false, vd_bits(count[c])));
             b[c] = band_add_as(b[c], d, one, centred, f32);
         }
     }

@@ -16,11 +16,9 @@ INLINE bool run_dot(const void *x, const void *y, size_t n, bool f32, estimate *
     return short_dot_estimate(s, n, sum);
 }
 
-/* Only floats may skip NaNs, and then it counts the other `terms`. */
-static bool one_block(const sb_job *job, const void *x, const void *y, piece *sum, size_t *terms) {
+static bool one_block(const sb_job *job, const void *x, const void *y, piece *sum) {
     const size_t n = job->length;
-    if (job->input == SB_F32)
-        return ISA(sb_block_rough_f32)(x, y, n, sum, job->skip_nan ? terms : NULL);
+    if (job->input == SB_F32) return ISA(sb_block_rough_f32)(x, y, n, sum, NULL);
     split_scale scale = {0};
     return y ? ISA(sb_block_dot)(x, y, n, &scale, sum)
              : ISA(sb_block_sum)(x, n, false, &scale, sum);
@@ -31,19 +29,16 @@ static bool one_run(const sb_job *job, const void *x, const void *y, const doubl
                     void *out) {
     bool f32 = job->input == SB_F32;
     estimate sum;
-    double numbers[LANES];
     if (y && job->length <= SHORT_RUN) {
         if (!(f32 ? run_dot(x, y, job->length, true, &sum)
                   : run_dot(x, y, job->length, false, &sum)))
             return false;
     } else {
         piece p;
-        size_t terms = 0;
-        if (!(job->length > SHORT_RUN ? one_block(job, x, y, &p, &terms)
+        if (!(job->length > SHORT_RUN ? one_block(job, x, y, &p)
               : f32                   ? block_presum_f32(x, job->length, &p)
                                       : block_presum_f64(x, job->length, &p)))
             return false;
-        if (terms) vd_store(numbers, vd_set((double)terms)), present = numbers;
         sum = (estimate){vd_set(p.hi), vd_set(p.lo), vd_set(p.error)};
         if (!f32 && job->length <= SHORT_RUN)
             return LANE(results_conclude_exact(sum, job, present, out, 0, 1), 0) != 0;
@@ -67,8 +62,21 @@ INLINE double copy_numbers(vu *x_copy, vu *y_copy, const void *x, const void *y,
         0);
 }
 
-/* one_run, for up to SHORT_RUN terms whose NaNs are to be skipped. */
+/* A block of floats whose NaNs are to be skipped. */
+static NOINLINE bool one_block_skipping(const sb_job *job, const float *x, const float *y,
+                                        void *out) {
+    piece p;
+    size_t terms;
+    double present[LANES];
+    if (!ISA(sb_block_rough_f32)(x, y, job->length, &p, &terms)) return false;
+    vd_store(present, vd_set((double)terms));
+    const estimate sum = {vd_set(p.hi), vd_set(p.lo), vd_set(p.error)};
+    return LANE(results_conclude(sum, job, present, out, 0, 1), 0) != 0;
+}
+
+/* one_run, where NaNs are to be skipped. */
 static NOINLINE bool one_run_skipping(const sb_job *job, const void *x, const void *y, void *out) {
+    if (job->length > SHORT_RUN) return one_block_skipping(job, x, y, out);
     vu copy[2][SHORT_RUN / LANES];
     double present[LANES];
     const double terms = job->input == SB_F32
@@ -181,7 +189,7 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
         ptrdiff_t at = (ptrdiff_t)j * tile->stride;
         const void *x = float_at(tile->x, f32, at), *y = partner_at(tile->y, f32, at);
         char *result = (char *)out + j * type_size(job->result);
-        if (!(job->skip_nan && !job->masked && job->length <= SHORT_RUN
+        if (!(UNLIKELY(job->skip_nan) && !job->masked
                   ? one_run_skipping(job, x, y, result)
                   : one_run(job, x, y, tile->present ? tile->present + j : NULL, result))) {
             undecided[left++] = (uint16_t)j;

@@ -24,7 +24,7 @@ INLINE void storey_add_rows(storey_sum *to, bool fresh, const float *x, ptrdiff_
         const presence p = presence_of(kind, kind == MASK_GAPS ? mask_row(mask, i) : 0, vu_load(x),
                                        vu_load(x), true);
         s = kind ? presum32_add(s, vf_if_present(p, vf_load(x), -(vf){0})) : presum32_add_at(s, x);
-        count = vf_if_present(p, count + 1, count);
+        count = (vf)count_present(p, true, (vu)count);
     }
     to->sum = s;
     if (kind) to->count = count;

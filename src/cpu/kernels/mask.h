@@ -1,0 +1,28 @@
+/* What mask.c and sift.c share. */
+#ifndef SB_CPU_KERNELS_MASK_H
+#define SB_CPU_KERNELS_MASK_H
+
+#include "cpu/kernels/chunks.h"
+
+/* The 64 bits from `shift` on of two neighbouring chunks, or vectors of them. */
+#define FUNNEL(low, high, shift) ((low) >> (shift) | (high) << 1 << (63 - (shift)))
+
+/* The low n of `bits`, for n from 1 to 64. */
+INLINE uint64_t low_bits(uint64_t bits, size_t n) {
+    return bits & UINT64_MAX >> (64 - n);
+}
+
+/* At least n bits, from 1 to 64. */
+INLINE uint64_t field_run(const sb_field *mask, size_t from, size_t n) {
+    uint64_t low = bits_twist(field_chunk(mask, from / 64), mask->twist), high = 0;
+    if (from % 64 + n > 64) high = bits_twist(field_chunk(mask, from / 64 + 1), mask->twist);
+    return FUNNEL(low, high, from % 64);
+}
+
+/* These are as in sb_mask_kernels. */
+size_t ISA(sb_sift)(void *to, const void *from, size_t n, size_t size, const sb_field *field,
+                    size_t first);
+void ISA(sb_find_numbers)(uint64_t *bitmap, const void *x, const void *index, size_t n,
+                          uint64_t bins);
+
+#endif
