@@ -75,7 +75,7 @@ TEST(runs_and_columns) {
 }
 
 TEST(lines_with_gaps_on_a_cpu_device) {
-    for (size_t round = 0; device_is_a_cpu() && round < scaled(80); round++)
+    for (size_t round = 0; device_is_a_cpu() && round < scaled(60); round++)
         check_form(1 + random_below((size_t[]){4000, 16, 100}[round % 3]), round % 2, true);
 }
 

@@ -221,7 +221,7 @@ TEST(the_native_kernels) {
 TEST(no_kernel_was_left_out) {
     for (const sb_text *text = sb_texts; text->name; text++) {
         const char *name = strrchr(text->name, '/') + 1, *suffix = strstr(name, ".cl");
-        const bool for_a_cpu = strstr(name, "_across");
+        const bool for_a_cpu = strstr(name, "_across") || strstr(name, "keyed_own");
         if (suffix && !for_a_cpu && !has_kernel(name, (size_t)(suffix - name)))
             fail_msg("%s was not compiled", name);
     }

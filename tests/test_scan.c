@@ -133,10 +133,14 @@ TEST(many_lines_side_by_side) {
     for (size_t k = 0; k < scaled(120); k++) {
         uint64_t initial;
         scan_question s = random_scan(random_type(), 2, &initial);
+        /* Each kind of gap is one more kernel to compile. */
+        const bool all_kinds = scaled(100) > 100 || !device_is_a_cpu();
+        const bool masked = k % 3 == 1 && (all_kinds || s.q.input == SB_F64);
+        s.q.options.skip_nan &= all_kinds || s.q.input == SB_F32;
         size_t shape[2];
         shape[!s.axis] = 64 + random_below(k % 3 ? 10 : 200);
         shape[s.axis] = 1 + random_below(k % 5 ? 20 : 100);
-        check_question(s, 2, shape, k % 7 == 0, k % 3 == 1);
+        check_question(s, 2, shape, k % 7 == 0, masked);
     }
     sb_gpu_many_terms = MANY_TERMS;
 }

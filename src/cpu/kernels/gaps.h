@@ -13,11 +13,16 @@ INLINE gaps gaps_of(const sb_tile *tile, bool skip_nan) {
     return tile->mask.bytes ? MASK_GAPS : skip_nan ? NAN_GAPS : NO_GAPS;
 }
 
-/* Calls `function` with its last argument as a constant. */
+/* Calls `function` with its last argument as a constant, unless speed does not repay compiling it
+ * three times. */
+#ifdef __SANITIZE_ADDRESS__
+#define WITH_GAPS(function, kind, ...) function(__VA_ARGS__, kind)
+#else
 #define WITH_GAPS(function, kind, ...)                      \
     ((kind) == NO_GAPS    ? function(__VA_ARGS__, NO_GAPS)  \
      : (kind) == NAN_GAPS ? function(__VA_ARGS__, NAN_GAPS) \
                           : function(__VA_ARGS__, MASK_GAPS))
+#endif
 
 /* The mask of the part of a tile that starts at term i of result j. */
 INLINE sb_tile_mask mask_from(sb_tile_mask m, size_t j, size_t i) {
