@@ -3,6 +3,7 @@
 #define SB_CPU_KEYED_TILES_H
 
 #include "base/keyed_plan.h"
+#include "cpu/bit_kernels.h"
 #include "cpu/keyed_table.h"
 
 /* The most terms of a tile that is copied. */
@@ -21,8 +22,7 @@ INLINE sb_type word_type(sb_type type) {
 }
 
 INLINE bool mask_has(const sb_keyed_plan *p, size_t element) {
-    size_t bit = element ^ p->mask.twist;
-    return !p->masked || ((const uint8_t *)p->mask.at.handle)[bit / 8] >> bit % 8 & 1;
+    return !p->masked || field_bit(&p->mask, element);
 }
 
 /* Key i, with its sign extended. */

@@ -1,5 +1,6 @@
 #include "gpu/keyed.h"
 
+#include "gpu/layout.h"
 #include "gpu/scratch.h"
 
 size_t sb_keyed_whole_bins = 1 << 15;
@@ -109,7 +110,7 @@ static size_t owners_for(const sb_device *device, const sb_gpu_bins *bins, const
         bins->shape.count <= (size_t)keyed_room(device) * USUAL_ROWS ||
         (device->info.units > FEW_CORES && !is_plain(p)))
         return 0;
-    return (size_t)1 << (63 - leading_zeros(min_size(device->info.units, MOST_OWNERS)));
+    return power_of_two_within(min_size(device->info.units, MOST_OWNERS));
 }
 
 static sb_status pass_over(sb_queue *queue, const sb_gpu_bins *bins, const sb_keyed_plan *plan,

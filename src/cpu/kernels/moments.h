@@ -40,9 +40,8 @@ INLINE band band_add_as(band b, vd d, vd one, bool centred, bool rough) {
     return b;
 }
 
-/* The d of a term that may be NaN, and then absent from the count. */
-INLINE vd skip_nans(vd d, vd term, vd *count) {
-    const presence p = vd_presence(NAN_GAPS, 0, term);
+/* The d of a term that may be a gap, and then absent from the count. */
+INLINE vd skip_gaps(vd d, presence p, vd *count) {
     *count = vd_if_present(p, *count, *count - 1);
     return vd_if_present(p, d, vd_set(0));
 }

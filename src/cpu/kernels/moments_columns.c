@@ -38,7 +38,7 @@ INLINE void add_rows(group *g, const char *x, size_t rows, ptrdiff_t step, ptrdi
         vd d = rough && !centred ? term : band_deviation(g->frame, term);
         if (kind) {
             const presence p = vd_presence(kind, kind == MASK_GAPS ? mask_row(mask, i) : 0, term);
-            d = vd_if_present(p, d, vd_set(0)), count = vd_if_present(p, count, count - 1);
+            d = skip_gaps(d, p, &count);
             if (kind == MASK_GAPS) term = vd_if_present(p, term, vd_set(__builtin_nan("")));
         }
         if (centred || !rough) r = range_add(r, term);

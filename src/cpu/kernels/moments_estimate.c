@@ -77,7 +77,7 @@ INLINE band sum_band(const vd *term, size_t n, band_frame f, vd *count, bool cen
     band b = band_start_as(f, rough), waiting = b;
     for (size_t i = 0; i < n; i++) {
         vd d = band_deviation(f, term[i]);
-        if (skips) d = skip_nans(d, term[i], count);
+        if (skips) d = skip_gaps(d, vd_presence(NAN_GAPS, 0, term[i]), count);
         band next = waiting;
         waiting = band_add_as(b, d, one, centred, rough), b = next;
     }

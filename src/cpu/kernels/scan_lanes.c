@@ -124,12 +124,9 @@ INLINE bool scan_hopefully(sb_scan_lanes *lines, size_t j, band b, layout by, ga
             const presence p = presence_at(b, i, vu_load(at), true, kind);
             s = presum32_add(s, vf_if_present(p, vf_load(at), -(vf){0}));
             seen = if_present(p, true, vu_set(UINT64_MAX), seen);
-        } else {
-            s = presum32_add_at(s, (const float *)at);
-        }
-        if (kind) {
             vu_store(out, (vu)vf_of_halves(s.low, s.high) & seen);
         } else {
+            s = presum32_add_at(s, (const float *)at);
             results_store(out, 0, SIZE_MAX, s.low, true),
                 results_store(out, LANES, SIZE_MAX, s.high, true);
         }
