@@ -217,13 +217,15 @@ TEST(wide_terms_in_tables_of_each_size_on_a_cpu_device) {
         data_fill(x, SB_F64, half, DATA_full_range);
         if (k % 3 == 0) data_fill(x, SB_F64, half - half / 8, DATA_ordinary);
         for (size_t i = 0; i < half; i++) {
-            key[i] = key[half + i] = (int64_t)random_below(count);
+            key[i] = key[half + i] = (int64_t)random_below(count - (count > 1));
             x[half + i] = random_below(50) ? -x[i] : 0x1p-1070;
         }
         for (size_t j = 0; j < COUNT(odd) && count > 1; j++) {
             const size_t i = random_below(half);
             x[i] = x[half + i] = odd[j];
         }
+        if (count > 1)
+            x[half / 2] = -0.0, key[half / 2] = (int64_t)count - 1; /* alone in its bin */
         check_doubles(x, key, 2 * half, count);
     }
 }
