@@ -77,6 +77,44 @@ static void check_doubles(const double *x, const int64_t *key, size_t n, size_t 
     sb_bins_free(table), keyed_model_clear(&model), free(bins);
 }
 
+/* Its batches leave out what is absent or skipped. Only what is absent may have a bad key. */
+TEST(gaps_in_tables_of_each_size_on_a_cpu_device) {
+    static double x[2 * 6000], bins[9000];
+    static int64_t key[COUNT(x) / 2];
+    const size_t counts[] = {1, 32, 256, 1025, COUNT(bins)};
+    for (size_t k = 0; device_is_a_cpu() && k < 3 * COUNT(counts) + scaled(100); k++) {
+        const size_t count = counts[k % COUNT(counts)],
+                     n = 1 + random_below(k % 4 ? COUNT(key) : 200);
+        const size_t step = 1 + random_below(2);
+        field mask = random_field(n);
+        const sb_reduce_options options = {.mask = k % 3 ? &mask.bits : NULL,
+                                           .skip_nan = k % 3 != 1};
+        keyed_model model = {0};
+        bool bad = false;
+        vary_keyed_sums();
+        sb_gpu_many_terms = 1;
+        data_fill(x, SB_F64, n * step, k % 2 ? DATA_full_range : DATA_ordinary);
+        for (size_t i = 0; i < n; i++) {
+            const bool present = !options.mask || model_get(&mask.model, i);
+            const bool counted = present && (!options.skip_nan || random_below(5));
+            const bool spoils = present && !counted && k % 7 == 6 && !bad;
+            key[i] = spoils || (!present && random_below(2)) ? -1 : (int64_t)random_below(count);
+            if (!counted) x[i * step] = present ? -NAN : (double[]){NAN, INFINITY, 1}[i % 3];
+            if (counted) keyed_model_add(&model, (uint64_t)key[i], bits64(x[i * step]));
+            bad |= spoils;
+        }
+        sb_view values = sb_view_vector(x, SB_F64, n), keys = sb_view_vector(key, SB_I64, n);
+        const sb_view out = sb_view_vector(bins, SB_F64, count);
+        values.strides[0] = (ptrdiff_t)step;
+        resident values_at = resident_new(&values, 1);
+        const sb_status status =
+            once_done(sb_reduce_by_key(test_queue(), &values_at.view, &keys, &out, &options));
+        bad ? check_refusal(status, SB_ERR_RANGE, "key is out of range") : assert_ok(status);
+        if (!bad) keyed_model_check(&model, SB_F64, &out);
+        resident_free(values_at, false), field_finish(mask), keyed_model_clear(&model);
+    }
+}
+
 /* On the CPU these are summed in pairs of doubles, if their range is narrow enough. */
 TEST(a_few_terms_at_the_edge_of_a_narrow_range) {
     for (size_t k = 0; k < scaled(test_queue() ? 4 : 600); k++) {
@@ -254,6 +292,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(random_cases),
         SEEDED(random_cases_of_many_bins_on_a_cpu_device),
+        SEEDED(gaps_in_tables_of_each_size_on_a_cpu_device),
         SEEDED(a_few_terms_at_the_edge_of_a_narrow_range),
         SEEDED(a_small_term_at_the_edge_of_a_short_call),
         SEEDED(many_huge_terms_in_one_of_far_more_bins),

@@ -152,7 +152,7 @@ TEST(the_other_kernels) {
 TEST(the_keyed_sums) {
     const int kinds[][2] = {{SB_F64, 8}, {SB_F64, 4}, {SB_F32, 8}, {SB_I32, 4}, {0, 0}};
     for (size_t k = 0; k < COUNT(kinds); k++)
-        check_recipe(keyed_add_recipe(&device, (sb_type)kinds[k][0], kinds[k][1]));
+        check_recipe(keyed_add_recipe(&device, (sb_type)kinds[k][0], kinds[k][1], false));
     check_recipe((sb_recipe){.name = "keyed_table"});
 }
 

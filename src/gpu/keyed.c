@@ -84,15 +84,20 @@ static keyed_matrix matrix_of(sb_keyed_matrix m) {
                           m.swap};
 }
 
-static bool is_plain(const sb_keyed_plan *p) {
-    return p->n >= sb_gpu_many_terms && p->width == 1 && !p->masked && !p->skip_nan &&
-           type_size(p->x.type) >= 4 && type_is_signed(p->key.type) && !p->x.swap && !p->key.swap;
+static bool has_gaps(const sb_keyed_plan *p) {
+    return p->masked || p->skip_nan;
+}
+
+static bool is_plain(const sb_device *device, const sb_keyed_plan *p) {
+    return p->n >= sb_gpu_many_terms && p->width == 1 &&
+           (device->traits.like_cpu || !has_gaps(p)) && type_size(p->x.type) >= 4 &&
+           type_is_signed(p->key.type) && !p->x.swap && !p->key.swap;
 }
 
 static sb_recipe recipe_for(const sb_device *device, const sb_keyed_plan *p, uint32_t role) {
-    return role != KEYS_AIM && is_plain(p)
-               ? keyed_add_recipe(device, p->x.type, TYPE_SIZE(p->key.type))
-               : keyed_add_recipe(device, 0, 0);
+    return role != KEYS_AIM && is_plain(device, p)
+               ? keyed_add_recipe(device, p->x.type, TYPE_SIZE(p->key.type), has_gaps(p))
+               : keyed_add_recipe(device, 0, 0, false);
 }
 
 static uint32_t replicas_for(const sb_device *device, size_t count) {
@@ -108,7 +113,7 @@ static size_t owners_for(const sb_device *device, const sb_gpu_bins *bins, const
     enum { FEW_CORES = 8, MOST_OWNERS = 16 };
     if (!device->traits.like_cpu || p->n * p->width < sb_gpu_many_terms ||
         bins->shape.count <= (size_t)keyed_room(device) * USUAL_ROWS ||
-        (device->info.units > FEW_CORES && !is_plain(p)))
+        (device->info.units > FEW_CORES && !is_plain(device, p)))
         return 0;
     return power_of_two_within(min_size(device->info.units, MOST_OWNERS));
 }

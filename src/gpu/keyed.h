@@ -42,10 +42,12 @@ INLINE int keyed_room(const sb_device *device) {
     return device->traits.roomy ? ROOMY_TIMES : 1;
 }
 
-INLINE sb_recipe keyed_add_recipe(const sb_device *device, sb_type input, int key_size) {
-    return (sb_recipe){
-        .name = "keyed_add",
-        .define = {{"INPUT", (int)input}, {"KEY_SIZE", key_size}, {"ROOM", keyed_room(device)}}};
+INLINE sb_recipe keyed_add_recipe(const sb_device *device, sb_type input, int key_size, bool gaps) {
+    return (sb_recipe){.name = "keyed_add",
+                       .define = {{"INPUT", (int)input},
+                                  {"KEY_SIZE", key_size},
+                                  {"GAPS", gaps},
+                                  {"ROOM", keyed_room(device)}}};
 }
 
 /* The most bins that a table may have and start out whole. Tests lower it. */

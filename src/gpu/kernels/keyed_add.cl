@@ -69,12 +69,13 @@ INLINE bool take(LOCAL group_bins *g, bin_table t, const keyed_add_params *p, bi
 #else
 /* DEPTH terms, or none unless all are quick and their keys good. No branch parts their loads. */
 INLINE bool take_batch(LOCAL group_bins *g, bin_table t, const keyed_add_params *p, bin_run *run,
-                       const GLOBAL void *x, const GLOBAL void *key, int64_t i, int64_t apart) {
+                       const GLOBAL void *x, const GLOBAL void *key, const GLOBAL uint8_t *mask,
+                       int64_t i, int64_t apart) {
     cell_term term[DEPTH];
     uint32_t bin[DEPTH];
     bool quick = true;
     UNROLLED (int k = 0; k < DEPTH; k++) {
-        const raw_term raw = load_term(x, key, NULL, p, i + k * apart);
+        const raw_term raw = load_term(x, key, mask, p, i + k * apart);
         quick &= term_if_quick((sb_type)INPUT, raw.x, t.scale, &term[k]) & (raw.key < p->keys);
         bin[k] = (uint32_t)raw.key;
     }
@@ -85,6 +86,13 @@ INLINE bool take_batch(LOCAL group_bins *g, bin_table t, const keyed_add_params 
     return true;
 }
 #endif
+
+/* With GAPS, whole batches, so that each has one word of the mask. */
+INLINE share my_terms(int64_t n) {
+    if (!GAPS) return my_share((uint64_t)n);
+    const share batches = my_share((uint64_t)(n + DEPTH - 1) / DEPTH);
+    return MAKE(share){batches.from * DEPTH, batches.to * DEPTH < n ? batches.to * DEPTH : n, 1};
+}
 
 KERNEL void run(GLOBAL uint64_t *buffer, GLOBAL uint64_t *pool, const GLOBAL uint8_t *x,
                 const GLOBAL uint8_t *key, const GLOBAL uint8_t *mask, GLOBAL gpu_control *control,
@@ -102,13 +110,13 @@ KERNEL void run(GLOBAL uint64_t *buffer, GLOBAL uint64_t *pool, const GLOBAL uin
 
     bin_run held = {wide_of(0, 0), 0, 0};
     bool good = true;
-    share mine = my_share(terms_to_read(control, &p));
+    const share mine = my_terms((int64_t)terms_to_read(control, &p));
     for (int64_t i = mine.from; i < mine.to; i += DEPTH * mine.step) {
         const bool is_batch = PLAIN && i + (DEPTH - 1) * mine.step < mine.to;
 #if LIKE_CPU
-        if (is_batch && in_rows && take_for_rows(&g, t, &p, x, key, i)) continue;
+        if (is_batch && in_rows && take_for_rows(&g, t, &p, x, key, mask, i)) continue;
 #endif
-        if (is_batch && LIKELY(take_batch(&g, t, &p, &held, x, key, i, mine.step))) continue;
+        if (is_batch && LIKELY(take_batch(&g, t, &p, &held, x, key, mask, i, mine.step))) continue;
         NOT_UNROLLED (int k = 0; k < DEPTH && i + k * mine.step < mine.to; k++) {
             const raw_term raw = load_term(x, key, mask, &p, i + k * mine.step);
             if (raw.present) good &= take(&g, t, &p, &held, raw);

@@ -16,16 +16,18 @@ INLINE bool pick_own(own_terms *own, const GLOBAL uint8_t *x, const GLOBAL uint8
                      const GLOBAL uint8_t *mask, const keyed_add_params *p, int64_t from, int n) {
     const uint64_t mine = group_index() * NEIGHBOURS;
     const uint64_t owners = ((UINT64_C(1) << (63 - leading_zeros(group_count()))) - 1) * NEIGHBOURS;
+    const uint64_t present = batch_mask(mask, p, from, n);
     uint64_t picked = 0, bad = 0;
     VECTOR_LOOP (int k = 0; k < n; k++) {
-        const raw_term raw = load_term(x, key, mask, p, from + k);
-        picked |= (uint64_t)(raw.present & ((bin_of(raw, p) & owners) == mine)) << k;
+        const raw_term raw = PLAIN ? load_plain(x, key, p, from + k, present >> k & 1)
+                                   : load_term(x, key, mask, p, from + k);
+        const bool is_mine = (bin_of(raw, p) & owners) == mine;
+        picked |= (uint64_t)(raw.present & is_mine & !is_skipped(raw, p)) << k;
         bad |= raw.present & (raw.key >= p->keys);
     }
     int kept = own->n;
     NOT_UNROLLED (; picked; picked &= picked - 1, kept++) {
-        const raw_term raw =
-            load_term(x, key, mask, p, from + 63 - leading_zeros(picked & -picked));
+        const raw_term raw = load_term(x, key, mask, p, from + lowest_bit(picked));
         own->x[kept] = raw.x, own->bin[kept] = bin_of(raw, p);
     }
     own->n = kept;

@@ -3,6 +3,7 @@
 #ifndef SB_GPU_KERNELS_KEYED_SPLIT_H
 #define SB_GPU_KERNELS_KEYED_SPLIT_H
 
+#include "arith/bits.h"
 #include "gpu/kernels/keyed_terms.h"
 
 enum { BATCH_TERMS = 64 };
@@ -10,7 +11,32 @@ enum { BATCH_TERMS = 64 };
 /* For rows, `key` has a bin in its low half and the first word of a row in its high one. */
 typedef struct {
     uint64_t low[BATCH_TERMS], high[BATCH_TERMS], key[BATCH_TERMS];
+    uint64_t counted; /* for keyed_batch.h: a bit for each term that is not left out */
 } batch;
+
+/* A bit for each of n plain terms that the mask keeps. They start a batch. */
+INLINE uint64_t batch_mask(const GLOBAL uint8_t *mask, const keyed_add_params *p, int64_t i,
+                           int n) {
+    if (!GAPS || !p->masked) return UINT64_MAX;
+    uint64_t bits = 0;
+    if (n == BATCH_TERMS) {
+        __builtin_memcpy(&bits, mask + p->mask_offset + i / 8, sizeof bits);
+        return bits_twist(bits, p->mask_twist);
+    }
+    NOT_UNROLLED (int k = 0; k < n; k++)
+        bits |= (uint64_t)is_present(mask, p, (uint64_t)(i + k)) << k;
+    return bits;
+}
+
+INLINE bool is_skipped(raw_term raw, const keyed_add_params *p) {
+    const float_format f = format_of((sb_type)INPUT);
+    return GAPS && type_is_float((sb_type)INPUT) &&
+           (p->skip_nan != 0) & ((raw.x & (f.sign - 1)) > f.infinity);
+}
+
+INLINE int lowest_bit(uint64_t bits) {
+    return 63 - leading_zeros(bits & -bits);
+}
 
 /* For a loop over plain terms that is about to read the batch from i on. */
 INLINE void prefetch_terms(const GLOBAL uint8_t *x, const GLOBAL uint8_t *key,

@@ -1,5 +1,6 @@
 /* Reading the terms of a keyed sum. If KEY_SIZE is not 0, the keys are a vector of that many bytes
- * each, signed, and the terms one of type INPUT, with no mask. */
+ * each, signed, and the terms one of type INPUT. Then none is left out, unless GAPS is 1, which it
+ * may be on a CPU. */
 #ifndef SB_GPU_KERNELS_KEYED_TERMS_H
 #define SB_GPU_KERNELS_KEYED_TERMS_H
 
@@ -20,18 +21,26 @@ INLINE uint64_t load_at(const GLOBAL void *base, keyed_matrix m, uint64_t row, u
     return extend_sign(type, m.swap ? swap_bytes(bits, type_size(type)) : bits);
 }
 
+INLINE raw_term load_plain(const GLOBAL void *x, const GLOBAL void *key, const keyed_add_params *p,
+                           int64_t i, bool present) {
+    const sb_type type = (sb_type)INPUT, key_type = KEY_SIZE == 4 ? SB_I32 : SB_I64;
+    const uint64_t term = load_element(x, p->x.first + i * p->x.row, type_size(type));
+    const uint64_t bin = load_element(key, p->key.first + i * p->key.row, KEY_SIZE);
+    return MAKE(raw_term){extend_sign(type, term), extend_sign(key_type, bin), 0, present};
+}
+
+INLINE bool is_present(const GLOBAL uint8_t *mask, const keyed_add_params *p, uint64_t element) {
+    const uint64_t bit = element ^ p->mask_twist;
+    return !p->masked || (mask[p->mask_offset + bit / 8] >> bit % 8 & 1);
+}
+
 INLINE raw_term load_term(const GLOBAL void *x, const GLOBAL void *key, const GLOBAL uint8_t *mask,
                           const keyed_add_params *p, int64_t i) {
-    if (PLAIN) {
-        const sb_type type = (sb_type)INPUT, key_type = KEY_SIZE == 4 ? SB_I32 : SB_I64;
-        const uint64_t term = load_element(x, p->x.first + i * p->x.row, type_size(type));
-        const uint64_t bin = load_element(key, p->key.first + i * p->key.row, KEY_SIZE);
-        return MAKE(raw_term){extend_sign(type, term), extend_sign(key_type, bin), 0, true};
-    }
-    uint64_t element = (uint64_t)i * p->every, bit = element ^ p->mask_twist;
+    if (PLAIN) return load_plain(x, key, p, i, !GAPS || is_present(mask, p, (uint64_t)i));
+    uint64_t element = (uint64_t)i * p->every;
     uint64_t row = p->width == 1 ? element : element / p->width, column = element - row * p->width;
     return MAKE(raw_term){load_at(x, p->x, row, column), load_at(key, p->key, row, 0), column,
-                          !p->masked || (mask[p->mask_offset + bit / 8] >> bit % 8 & 1)};
+                          is_present(mask, p, element)};
 }
 
 INLINE sb_type input_type(const keyed_add_params *p) {
