@@ -94,6 +94,40 @@ TEST(long_sums_steered_to_a_tie) {
     steered_rounds(400, 200, MOST);
 }
 
+/* One float sets the scale of a split. Running sums are too coarse to take any of the others, which
+ * repeat so that their roundings add up. */
+TEST(floats_that_a_split_leaves_whole) {
+    for (size_t round = 0; round < scaled(test_queue() ? 4 : 200); round++) {
+        const sb_op op = (sb_op[]){SB_SUM, SB_DOT, SB_MEAN, SB_DOT}[round % 4];
+        const size_t n = (size_t)between(op == SB_DOT ? 512 : 2048, MOST),
+                     period = 16 * (1 + random_below(8));
+        const int top = random_below(2)   ? 0
+                        : random_below(2) ? between(-108, -100)
+                                          : between(112, 120);
+        for (size_t i = 0; i < n; i++) {
+            const bool fresh = i < period && i % 16 == 0;
+            const size_t like = i < period ? i - i % 16 : i - period;
+            y[i] = fresh ? as_type(op == SB_DOT ? mantissa() : 1, SB_F32) : y[like];
+            x[i] = fresh ? as_type(ldexp(mantissa(), top - 20) / y[i], SB_F32) : x[like];
+        }
+        x[0] = ldexp(1, top), y[0] = 1;
+        steer_to_a_tie(op, SB_F32, SB_F32, n, top - (op == SB_MEAN ? 13 : 0));
+        check_every_way(op, SB_F32, SB_F32, n);
+    }
+}
+
+/* A running sum of a split of floats leaves its range, in any round, and the next term undoes that.
+ */
+TEST(a_float_far_above_the_first_few) {
+    for (size_t round = 0; round < scaled(test_queue() ? 2 : 40); round++) {
+        const size_t n = (size_t)between(2048, MOST), at = 128 + random_below(n - 256);
+        for (size_t i = 0; i < n; i++)
+            x[i] = as_type(mantissa() - 1.5, SB_F32), y[i] = 1;
+        x[at] = ldexp(random_below(2) ? 1 : -1, between(2, 40)), x[at + (64 << round % 2)] = -x[at];
+        check_every_way(round % 4 < 2 ? SB_SUM : SB_DOT, SB_F32, SB_F32, n);
+    }
+}
+
 static void clear_terms(size_t n) {
     for (size_t i = 0; i < n; i++)
         x[i] = 0, y[i] = 1;
@@ -309,6 +343,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(short_sums_steered_to_a_tie),
         SEEDED(long_sums_steered_to_a_tie),
+        SEEDED(floats_that_a_split_leaves_whole),
+        SEEDED(a_float_far_above_the_first_few),
         SEEDED(one_bit_at_any_depth_breaks_a_tie),
         SEEDED(a_mean_whose_remainder_is_rounded_onto_a_tie),
         SEEDED(exact_sums_whose_mean_is_beside_a_tie),

@@ -101,6 +101,22 @@ TEST(whole_arrays) {
     }
 }
 
+/* Blocks of these are read with their gaps, unless they hold what is not finite, or only zeros. */
+TEST(long_runs_of_floats) {
+    const sb_op ops[] = {SB_SUM, SB_MEAN, SB_DOT, SB_NORM};
+    for (size_t k = 0; k < scaled(160); k++) {
+        const size_t rows = 1 + random_below(2), n = 300 + random_below(k % 3 ? 3000 : 20000);
+        const sb_axes axes = k % 5 ? SB_AXIS(1) : SB_AXIS(0) | SB_AXIS(1);
+        table t;
+        table_start(&t, ops[k % COUNT(ops)], SB_F32, (size_t[]){rows, n}, axes);
+        for (size_t i = random_below(rows * n); k % 7 == 0 && i < rows * n; i++)
+            model_put(&t.mask, i, false);
+        const laid_out out = lay_out(t.q.result, axes == SB_AXIS(1), &rows, false, false);
+        check_views(t.q, &t.x.view, &t.y.view, axes, &out.view);
+        table_end(&t, out);
+    }
+}
+
 TEST(rows) {
     for (size_t k = 0; k < scaled(300); k++) {
         k % 6
@@ -151,9 +167,13 @@ TEST(results_may_land_on_the_mask) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SEEDED(whole_arrays), SEEDED(rows),
-        SEEDED(columns),      SEEDED(columns_of_tall_and_of_wide_tables),
-        SEEDED(prefix_sums),  SEEDED(results_may_land_on_the_mask),
+        SEEDED(whole_arrays),
+        SEEDED(long_runs_of_floats),
+        SEEDED(rows),
+        SEEDED(columns),
+        SEEDED(columns_of_tall_and_of_wide_tables),
+        SEEDED(prefix_sums),
+        SEEDED(results_may_land_on_the_mask),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

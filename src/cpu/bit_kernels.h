@@ -45,6 +45,7 @@ typedef struct sb_mask_kernels {
     void (*count_columns)(double *present, const uint64_t *bitmap, size_t rows, size_t n);
     /* Stores `bits` in the floats or doubles whose count is 0. */
     void (*overwrite_empty)(void *out, size_t size, const double *present, size_t n, uint64_t bits);
+    bool in_registers; /* instructions take masks as bits */
 } sb_mask_kernels;
 
 INLINE bool field_bit(const sb_field *field, size_t index) {

@@ -2,6 +2,7 @@
 #ifndef SB_CPU_CHOICE_H
 #define SB_CPU_CHOICE_H
 
+#include "cpu/bit_kernels.h"
 #include "cpu/feed.h"
 #include "cpu/isa.h"
 
@@ -77,6 +78,13 @@ INLINE bool reads_its_mask(const sb_pass *pass) {
     return rounds(job) && job->op != SB_PROD;
 }
 
+/* Whether kernels/float_blocks.h takes its long runs, and sooner with a mask than sifted. */
+INLINE bool reads_mask_of_runs(const sb_job *job) {
+    const bool one_input = job->op == SB_SUM || job->op == SB_MEAN || job->op == SB_NORM;
+    return job->input == SB_F32 && job->result == SB_F32 &&
+           (job->op == SB_DOT || (one_input && cpu_kernels()->mask->in_registers));
+}
+
 INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
     const sb_job *job = &plan->job;
     if (is_integer_total(job, plan_inner(plan)->x == 1)) {
@@ -96,6 +104,7 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
     }
     sb_pass_prepare(pass, plan, first_reducer(job, false), to_doubles);
     if (job->masked && reads_its_mask(pass)) sb_pass_keep_in_place(pass);
+    if (pass->sifted && reads_mask_of_runs(job)) sb_pass_leave_unsifted(pass);
     if (!pass->packed && suits_table_moments(pass)) {
         pass->reducer = cpu_kernels()->table_moments;
         pass->width = pass->reducer->width;

@@ -94,6 +94,11 @@ void sb_pass_keep_in_place(sb_pass *pass) {
     pass->width = pass->reducer->width;
 }
 
+void sb_pass_leave_unsifted(sb_pass *pass) {
+    if (pass->sifted && mask_suits_gaps(pass->plan))
+        pass->sifted = pass->packed = pass->counted = false;
+}
+
 /* A stretch of the innermost reduced axis. */
 typedef struct {
     const char *x, *y;

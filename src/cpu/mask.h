@@ -1,5 +1,6 @@
 /* Masks. A long run, or a lone short one (sifted.h), is sifted: the reducer gets only the terms
- * that are present. Sums and moments of columns read the mask themselves (kernels/gaps.h).
+ * that are present. Sums and moments of columns, and rough sums and norms of runs of floats, read
+ * the mask themselves (kernels/gaps.h).
  *
  * Otherwise a reducer reads a copy of the input in which each absent term has become a filler, a
  * value that changes no result; in a dot, its partner becomes +0. Three things can tell a filler
@@ -20,11 +21,14 @@ INLINE sb_field mask_of(const sb_plan *plan) {
                       plan->mask_twist};
 }
 
-/* Whether kernels that leave terms out as they read them (kernels/gaps.h) can take the columns of a
- * plan that has a mask. */
+/* Whether kernels that leave terms out as they read them (kernels/gaps.h) can read a plan's mask.
+ */
+INLINE bool mask_suits_gaps(const sb_plan *plan) {
+    return plan->mask_twist == 0 && mask_of(plan).bytes >= 8 && !plan->job.skip_nan;
+}
+
 INLINE bool mask_suits_columns(const sb_plan *plan) {
-    return plan_lane(plan)->x == 1 && plan_lane(plan)->mask == 1 && plan->mask_twist == 0 &&
-           mask_of(plan).bytes >= 8 && !plan->job.skip_nan;
+    return plan_lane(plan)->x == 1 && plan_lane(plan)->mask == 1 && mask_suits_gaps(plan);
 }
 
 /* For a tile whose first term has the bit `first`. */

@@ -32,7 +32,7 @@ typedef struct {
     size_t row;
     int64_t row_index;
     bool cached;       /* the whole call is small enough to stay in cache */
-    sb_tile_mask mask; /* only for columns of floats: their sums, moments or prefix sums */
+    sb_tile_mask mask; /* only where cpu/mask.h says */
 } sb_tile;
 
 enum {

@@ -2,6 +2,7 @@
 #include "cpu/sifted.h"
 
 #include "cpu/bit_kernels.h"
+#include "cpu/float_env.h"
 #include "cpu/isa.h"
 #include "cpu/pack.h"
 #include "cpu/reduce.h"
@@ -44,11 +45,30 @@ static size_t index_of_present(const sb_field *mask, size_t k) {
     }
 }
 
+/* A dot of floats is sooner taken where it lies, than sifted twice. False if that has not decided
+ * it. */
+static NOINLINE bool dot_in_place(const sb_job *job, const void *x, const void *y,
+                                  const sb_field *mask, uint64_t *result) {
+    const sb_tile_mask bits = {mask->at.handle, mask->bytes - 8, 0, 1};
+    const sb_tile tile = {x, y, 1, job->length, 0, 1, 0, 1, NULL, 0, 0, false, bits};
+    float_env saved = float_env_enter();
+    const size_t left = cpu_kernels()->short_sum->at_once(job, &tile, result, &(uint16_t){0});
+    float_env_leave(saved);
+    return left == 0;
+}
+
+INLINE bool suits_in_place(const sb_job *job, sb_grid terms, const sb_field *mask) {
+    return job->op == SB_DOT && job->length >= 3 * SHORT_RUN && job->input == SB_F32 &&
+           job->result == SB_F32 && !job->has_initial && !job->skip_nan && terms.step == 1 &&
+           !mask->twist;
+}
+
 bool sb_cpu_reduce_sifted(const sb_job *masked, const void *x, const void *y, sb_grid terms,
                           const sb_field *mask, uint64_t *result) {
     _Alignas(64) char room[2][SIFTED_BYTES];
     sb_job job = *masked;
     job.masked = false;
+    if (suits_in_place(&job, terms, mask) && dot_in_place(&job, x, y, mask, result)) return true;
     job.length = sift(room[0], x, terms, mask, job.input);
     if (y) sift(room[1], y, terms, mask, job.input);
     if (!op_is_arg(job.op))

@@ -82,10 +82,6 @@ double ISA(sb_least_exact_product)(split_scale scale);
 bool ISA(sb_block_levels)(sb_acc *acc, double room[2][STAGE], const double *x, const double *y,
                           size_t n, bool lone);
 
-/* Floats, or their products unless y is NULL, to about 2^-45 of the sum of their sizes. If it is
- * given `terms`, it skips NaNs, and counts the rest there. */
-bool ISA(sb_block_rough_f32)(const float *x, const float *y, size_t n, piece *sum, size_t *terms);
-
 /* The sum of those terms, or products, that have an infinity or a NaN in them; 0 if there are none.
  */
 double ISA(sb_block_specials)(const double *x, const double *y, size_t n);

@@ -66,6 +66,11 @@ INLINE vu if_present(presence p, bool f32, vu yes, vu no) {
 INLINE vu count_present(presence p, bool f32, vu count) {
     return if_present(p, f32, f32 ? (vu)((vf)count + 1) : vd_bits(vd_from_bits(count) + 1), count);
 }
+
+/* The same for integers of that size. */
+INLINE vu tally_present(presence p, bool f32, vu count) {
+    return if_present(p, f32, f32 ? (vu)((vw)count + 1) : count + 1, count);
+}
 #else
 typedef vu presence;
 
@@ -87,6 +92,10 @@ INLINE vu if_present(presence p, bool f32 UNUSED, vu yes, vu no) {
 INLINE vu count_present(presence p, bool f32, vu count) {
     if (f32) return (vu)((vf)count + (vf)((vw)p & (uint32_t)f32_bits(1)));
     return vd_bits(vd_from_bits(count) + vd_from_bits(p & F64_ONE));
+}
+
+INLINE vu tally_present(presence p, bool f32, vu count) {
+    return f32 ? (vu)((vw)count - (vw)p) : count - p;
 }
 #endif
 

@@ -213,5 +213,5 @@ static void overwrite_empty(void *out, size_t size, const double *present, size_
 }
 
 const sb_mask_kernels ISA(sb_mask_kernels) = {
-    gather,     replace,       ISA(sb_sift),   ISA(sb_find_numbers),
-    count_rows, count_columns, overwrite_empty};
+    gather,     replace,       ISA(sb_sift),    ISA(sb_find_numbers),
+    count_rows, count_columns, overwrite_empty, LANES_MASKS_ARE_BITS};

@@ -1,6 +1,7 @@
 /* Variances, standard deviations and norms of floats and doubles, as estimates that nearly always
  * decide the rounding. Columns and short rows get one lane each. */
 #include "arith/moments_round.h"
+#include "cpu/kernels/float_blocks.h"
 #include "cpu/kernels/lane_terms.h"
 #include "cpu/kernels/moments.h"
 #include "cpu/kernels/results.h"
@@ -109,19 +110,59 @@ static NOINLINE void add_lanes(sb_panel *panel, const sb_tile *tile, size_t coun
     }
 }
 
+/* ---- Runs ---- */
+
+/* Terms `from` to `to` - 1 of a run that has a mask. */
+static NOINLINE void add_sifted(moments *m, const float_run *r, size_t from, size_t to,
+                                moments_way way) {
+    _Alignas(64) float kept[STAGE];
+    way.skips = false;
+    for (size_t n; from < to; from += n) {
+        n = min_size(STAGE, to - from);
+        ISA(sb_moments_add_run)(m, kept, float_run_sift(kept, r, r->x, from, n), way);
+    }
+}
+
+/* The rough norm of result j, as a dot of floats. Any range of floats has the same frame. */
+static void add_squares(moments *m, const sb_job *job, const sb_tile *tile, size_t j,
+                        moments_way way) {
+    float_run run = float_run_of(job, tile, j);
+    estimate squares = {vd_set(0), vd_set(0), vd_set(0)};
+    size_t count = 0;
+    run.y = run.x;
+    for (size_t i = 0, n, terms; i < tile->length; i += n) {
+        piece p;
+        n = float_block_length(&run, i, tile->length);
+        if (block_rough_f32(&run, i, n, &p, &terms)) {
+            squares = estimate_merge(squares, (estimate){vd_set(p.hi), vd_set(0), vd_set(p.error)});
+            count += terms;
+        } else if (run.kind == MASK_GAPS) {
+            add_sifted(m, &run, i, i + n, way);
+        } else {
+            ISA(sb_moments_add_run)(m, run.x + i, n, way);
+        }
+    }
+    if (count == 0) return;
+    *m = moments_add(moments_widen(*m, vd_set(-1), vd_set(1), false), moments_empty().sum, squares,
+                     vd_set((double)count), false);
+}
+
 static void add_as(sb_panel *panel, const sb_job *job, const sb_tile *tile, bool rough) {
     moments_way way = {job->input == SB_F32, job->op != SB_NORM,
                        job->skip_nan || job->masked || tile->mask.bytes, rough};
-    if (tile->mask.bytes || (tile->step != 1 && tile->length >= TALL_COLUMN)) {
+    const bool as_dot = rough && !way.centred && !job->masked &&
+                        (tile->mask.bytes || suits_split(job, tile->length));
+    if (tile->step != 1 && (tile->mask.bytes || tile->length >= TALL_COLUMN)) {
         ISA(sb_moments_add_columns)(panel, tile, way);
         return;
     }
-    size_t j = lines_in_lanes(tile, LONGEST_ROW);
+    size_t j = tile->mask.bytes ? 0 : lines_in_lanes(tile, LONGEST_ROW);
     if (j > 0) add_lanes(panel, tile, j, way);
     for (; j < tile->count; j++) {
         moments m = panel_get(panel, j);
-        ISA(sb_moments_add_run)
-        (&m, float_at(tile->x, way.f32, (ptrdiff_t)j * tile->stride), tile->length, way);
+        const void *x = float_at(tile->x, way.f32, (ptrdiff_t)j * tile->stride);
+        as_dot ? add_squares(&m, job, tile, j, way)
+               : ISA(sb_moments_add_run)(&m, x, tile->length, way);
         panel_put(panel, j, m);
     }
 }

@@ -48,17 +48,19 @@ INLINE void sum_block(block_sums *out, const void *x, size_t n, band_frame f, bo
             vf terms = vf_load((const float *)at + k);
             low = vf_lower(low, terms), high = vf_raise(high, terms);
         }
+        vu in_stride = vu_set(0);
         UNROLLED (size_t c = 0; c < CHAINS; c++) {
             vd term = run_load(at, f32, c * LANES, STRIDE, 0);
             /* The scale of floats is 1, unless they are all 0 or the result is not finite. */
             vd d = rough && !centred ? term : band_deviation(f, term);
             if (skips) {
                 const presence p = vd_presence(NAN_GAPS, 0, term);
-                present = if_present(p, false, present + 1, present),
+                in_stride = tally_present(p, false, in_stride);
                 d = vd_if_present(p, d, vd_set(0));
             }
             b[c % chains] = band_add_as(b[c % chains], d, one, centred, rough);
         }
+        present += in_stride;
         /* One flag serves both chains, and saves a register. */
         b[0].left |= b[1].left, b[1].left = vu_set(0);
     }

@@ -1,6 +1,6 @@
 /* Sums, means and dots of floats and doubles, as estimates that nearly always decide the rounding.
  * A long run is summed block by block; columns and short rows get one lane each. */
-#include "cpu/kernels/blocks.h"
+#include "cpu/kernels/float_blocks.h"
 #include "cpu/kernels/groups.h"
 #include "cpu/kernels/results.h"
 #include "cpu/kernels/wide_floats.h"
@@ -102,24 +102,69 @@ static NOINLINE state staged_block(const sb_job *job, const void *x, const void 
     return s;
 }
 
+/* Where nothing is known of the terms, which are up to a STAGE if they are floats. */
+INLINE state any_block(const sb_job *job, const void *x, const void *y, size_t n, bool prove_exact,
+                       split_scale *scale) {
+    piece p;
+    return job->input == SB_F32 && !y && block_presum_f32(x, n, &p)
+               ? state_of_piece(p, n)
+               : staged_block(job, x, y, n, prove_exact, scale);
+}
+
+INLINE bool is_settled(state s) {
+    return __builtin_isnan(LANE(s.special, 0)) || LANE(s.count, 0) == ABANDONED;
+}
+
 static state add_run(state s, const sb_job *job, const void *x, const void *y, size_t length) {
-    bool f32 = job->input == SB_F32, rough = job->result == SB_F32 && length > SHORT_RUN;
+    const bool f32 = job->input == SB_F32;
     bool exact_pays = length <= SHORT_RUN || job->length >= BEYOND_CACHE / type_size(job->input);
     split_scale scale = {0};
-    for (size_t i = 0, n; i < length; i += n) {
-        if (__builtin_isnan(LANE(s.special, 0)) || LANE(s.count, 0) == ABANDONED) break;
+    for (size_t i = 0, n; i < length && !is_settled(s); i += n) {
         const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = partner_at(y, f32, (ptrdiff_t)i);
         n = block_length(xi, length - i, f32, job->skip_nan);
-        bool prove_exact = exact_pays && LANE(s.sum.error, 0) == 0;
-        piece p;
-        size_t terms = n;
-        bool done =
-            f32 && rough && ISA(sb_block_rough_f32)(xi, yi, n, &p, job->skip_nan ? &terms : NULL);
-        if (!done && f32 && !y) done = block_presum_f32(xi, terms = n, &p);
-        s = state_merge(s, done ? state_of_piece(p, terms)
-                                : staged_block(job, xi, yi, n, prove_exact, &scale));
+        s = state_merge(s,
+                        any_block(job, xi, yi, n, exact_pays && LANE(s.sum.error, 0) == 0, &scale));
     }
     return s;
+}
+
+/* Terms `from` to `to` - 1 of a run that has a mask. */
+static NOINLINE state add_sifted(state s, const sb_job *job, const float_run *r, size_t from,
+                                 size_t to) {
+    _Alignas(64) float kept[2][STAGE];
+    for (size_t n; from < to; from += n) {
+        n = min_size(STAGE, to - from);
+        if (r->y) float_run_sift(kept[1], r, r->y, from, n);
+        s = add_run(s, job, kept[0], r->y ? kept[1] : NULL,
+                    float_run_sift(kept[0], r, r->x, from, n));
+    }
+    return s;
+}
+
+/* From floats to a float. */
+static state add_roughly(state s, const sb_job *job, float_run r, size_t length) {
+    for (size_t i = 0, n, terms; i < length && !is_settled(s); i += n) {
+        piece p;
+        n = float_block_length(&r, i, length);
+        s = block_rough_f32(&r, i, n, &p, &terms) ? state_merge(s, state_of_piece(p, terms))
+            : r.kind == MASK_GAPS
+                ? add_sifted(s, job, &r, i, i + n)
+                : add_run(s, job, r.x + i, partner_at(r.y, true, (ptrdiff_t)i), n);
+    }
+    return s;
+}
+
+INLINE void add_runs(sb_panel *panel, const sb_job *job, const sb_tile *t) {
+    const bool f32 = job->input == SB_F32;
+    const bool rough = f32 && job->result == SB_F32 && (t->length > SHORT_RUN || t->mask.bytes);
+    for (size_t j = 0; j < t->count; j++) {
+        const ptrdiff_t at = (ptrdiff_t)j * t->stride;
+        const state s = state_get(panel, j);
+        state_put(
+            panel, j,
+            rough ? add_roughly(s, job, float_run_of(job, t, j), t->length)
+                  : add_run(s, job, float_at(t->x, f32, at), partner_at(t->y, f32, at), t->length));
+    }
 }
 
 /* ---- A lane for each result ---- */
@@ -245,12 +290,7 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
     bool f32 = job->input == SB_F32;
     if (tile->step == 1 &&
         tile->length > (tile->count == 1 ? LONGEST_SERIAL_RUN : LONGEST_LANE_ROW)) {
-        for (size_t j = 0; j < tile->count; j++) {
-            ptrdiff_t at = (ptrdiff_t)j * tile->stride;
-            state_put(panel, j,
-                      add_run(state_get(panel, j), job, float_at(tile->x, f32, at),
-                              partner_at(tile->y, f32, at), tile->length));
-        }
+        add_runs(panel, job, tile);
     } else if (tile->stride == 1 && f32 && !tile->y && tile->count >= WIDE_TABLE) {
         add_wide_floats(panel, job, tile);
     } else if (tile->stride == 1) {

@@ -1,7 +1,7 @@
 /* Sums, means and dots of a few ordinary floats or doubles, from terms to results in registers.
  * With so few terms, keeping a panel would cost as much as the arithmetic. */
 #include "cpu/bit_kernels.h"
-#include "cpu/kernels/blocks.h"
+#include "cpu/kernels/float_blocks.h"
 #include "cpu/kernels/groups.h"
 #include "cpu/kernels/results.h"
 
@@ -18,7 +18,6 @@ INLINE bool run_dot(const void *x, const void *y, size_t n, bool f32, estimate *
 
 static bool one_block(const sb_job *job, const void *x, const void *y, piece *sum) {
     const size_t n = job->length;
-    if (job->input == SB_F32) return ISA(sb_block_rough_f32)(x, y, n, sum, NULL);
     split_scale scale = {0};
     return y ? ISA(sb_block_dot)(x, y, n, &scale, sum)
              : ISA(sb_block_sum)(x, n, false, &scale, sum);
@@ -62,21 +61,20 @@ INLINE double copy_numbers(vu *x_copy, vu *y_copy, const void *x, const void *y,
         0);
 }
 
-/* A block of floats whose NaNs are to be skipped. */
-static NOINLINE bool one_block_skipping(const sb_job *job, const float *x, const float *y,
-                                        void *out) {
+/* Result j of a tile of floats, whose terms are a block. */
+static NOINLINE bool one_float_block(const sb_job *job, const sb_tile *tile, size_t j, void *out) {
+    float_run run = float_run_of(job, tile, j);
     piece p;
     size_t terms;
     double present[LANES];
-    if (!ISA(sb_block_rough_f32)(x, y, job->length, &p, &terms)) return false;
+    if (!block_rough_f32(&run, 0, job->length, &p, &terms) || terms == 0) return false;
     vd_store(present, vd_set((double)terms));
     const estimate sum = {vd_set(p.hi), vd_set(p.lo), vd_set(p.error)};
-    return LANE(results_conclude(sum, job, present, out, 0, 1), 0) != 0;
+    return LANE(results_conclude(sum, job, run.kind ? present : NULL, out, 0, 1), 0) != 0;
 }
 
 /* one_run, where NaNs are to be skipped. */
 static NOINLINE bool one_run_skipping(const sb_job *job, const void *x, const void *y, void *out) {
-    if (job->length > SHORT_RUN) return one_block_skipping(job, x, y, out);
     vu copy[2][SHORT_RUN / LANES];
     double present[LANES];
     const double terms = job->input == SB_F32
@@ -189,7 +187,8 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
         ptrdiff_t at = (ptrdiff_t)j * tile->stride;
         const void *x = float_at(tile->x, f32, at), *y = partner_at(tile->y, f32, at);
         char *result = (char *)out + j * type_size(job->result);
-        if (!(UNLIKELY(job->skip_nan) && !job->masked
+        if (!(f32 && job->length > SHORT_RUN ? one_float_block(job, tile, j, result)
+              : UNLIKELY(job->skip_nan) && !job->masked
                   ? one_run_skipping(job, x, y, result)
                   : one_run(job, x, y, tile->present ? tile->present + j : NULL, result))) {
             undecided[left++] = (uint16_t)j;
