@@ -47,8 +47,7 @@ INLINE const sb_reducer *first_reducer(const sb_job *job, bool in_one_tile) {
             return k->short_moments;
         return rough ? k->rough_moments : k->moments_estimate;
     }
-    if (job->op == SB_PROD && rough && !job->skip_nan && job->length <= ROUGH_FACTORS)
-        return k->rough_product;
+    if (job->op == SB_PROD && rough && job->length <= ROUGH_FACTORS) return k->rough_product;
     if (rounds(job) && job->op == SB_PROD) return is_short ? k->short_product : k->product_estimate;
     if (rounds(job)) return is_short ? k->short_sum : k->sum_estimate;
     return k->folds[job->op][job->input];
@@ -75,7 +74,7 @@ INLINE bool suits_table_moments(const sb_pass *pass) {
 INLINE bool reads_its_mask(const sb_pass *pass) {
     const sb_job *job = &pass->plan->job;
     if (op_is_moment(job->op)) return job->length > TALLEST_MOMENTS || suits_table_moments(pass);
-    return rounds(job) && job->op != SB_PROD;
+    return rounds(job) && (job->op != SB_PROD || job->length > SHORT_RUN);
 }
 
 /* Whether kernels/float_blocks.h takes its long runs, and sooner with a mask than sifted. */
@@ -93,6 +92,7 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
     }
     if (is_integer_moment(job)) {
         sb_pass_prepare(pass, plan, cpu_kernels()->integer_moments, false);
+        if (job->op == SB_NORM && type_size(job->input) == 8) sb_pass_keep_in_place(pass);
         return;
     }
     bool to_doubles = rounds(job) && !type_is_float(job->input);

@@ -235,8 +235,7 @@ static NOINLINE bool feed_packed(const sb_pass *pass, sb_panel *panel, sb_dim or
     size_t copies = fold ? fold_start(pass, panel, count, to - from,
                                       FOLDED_ROW_BYTES / type_size(pass->job.input))
                          : 1;
-    bool banded = pass->job.masked && count == 1 && !pass->columns &&
-                  pass->plan->reduced_dims > 1 && !op_is_arg(pass->job.op);
+    bool banded = pass->job.masked && count == 1 && !pass->columns && pass->plan->reduced_dims > 1;
     while (from < to && room.exact) {
         size_t in_band = banded ? feed_band(pass, panel, &room, origin, from, to) : 0;
         from += in_band;

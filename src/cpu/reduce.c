@@ -190,9 +190,22 @@ static NOINLINE size_t through_panel(const sb_reducer *reducer, const sb_job *jo
     return reducer->finish(&panel, job, 1, out, undecided);
 }
 
+/* It needs no sums, whose rounding is most of a short call. */
+static NOINLINE sb_status moment_of_one(const sb_job *job, const void *x, void *out) {
+    const float_format f = format_of(job->result);
+    number term = number_of(job->input, element_bits(job->input, x));
+    term.negative = false;
+    const uint64_t norm = term.nan && job->skip_nan ? 0 : number_round(f, term);
+    const uint64_t spread = term.nan || term.infinite || job->ddof > 0 ? f.nan : 0;
+    element_store(out, 0, type_size(job->result), job->op == SB_NORM ? norm : spread);
+    return SB_OK;
+}
+
 /* What sb_cpu_reduce would do on one thread, without the planning that would dwarf a short array.
  */
 sb_status sb_cpu_reduce_array(const sb_job *job, const void *x, const void *y, void *out) {
+    if (UNLIKELY(job->length == 1) && op_is_moment(job->op) && !job->has_initial)
+        return moment_of_one(job, x, out);
     size_t bytes = job->length * type_size(job->input) * (y ? 2 : 1);
     const sb_reducer *reducer = reducer_for_array(job);
     if (bytes == 0 || threads_for(bytes) > 1 || !reducer) return plan_array(job, x, y, out, NULL);

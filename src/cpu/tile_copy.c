@@ -27,7 +27,7 @@ INLINE piece piece_at(const sb_pass *pass, sb_dim origin, size_t count, size_t f
     lane.n = count;
     inner.n = plan->reduced_dims == 1 ? most : min_size(most, n - from % n);
     if (pass->columns) return (piece){at, inner, lane, inner.n};
-    if (count > 1 || inner.n < n || plan->reduced_dims == 1 || op_is_arg(plan->job.op))
+    if (count > 1 || inner.n < n || plan->reduced_dims == 1)
         return (piece){at, lane, inner, inner.n};
     sb_dim outer = plan->reduced[plan->reduced_dims - 2];
     outer.n = min_size(most / n, outer.n - from / n % outer.n);
@@ -100,7 +100,9 @@ INLINE sb_tile tile_start(sb_tile_room *room, const sb_pass *pass, const piece *
                      .stride = pass->columns ? 1 : (ptrdiff_t)length,
                      .step = pass->columns ? (ptrdiff_t)count : 1,
                      .index = p->at.out,
-                     .index_step = plan_inner(pass->plan)->out};
+                     .index_step = plan_inner(pass->plan)->out,
+                     .row = count == 1 && !pass->columns && p->down.n > 1 ? p->across.n : 0,
+                     .row_index = p->down.out};
 }
 
 INLINE void gather_piece(sb_tile_room *room, const sb_pass *pass, const piece *p, size_t to,

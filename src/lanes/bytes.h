@@ -5,6 +5,7 @@
  *   vu_nonzero_bytes    bit k is set if byte k is not zero
  *   vu_choose           element k, of `size` bytes, comes from `yes` if bit k is set
  *   vu_ordered          bit k is set if neither element k is NaN, where LANES_MASKS_ARE_BITS
+ *   vu_increment        adds 1 to element k, of 4 or 8 bytes, if bit k is set; there too
  *   vu_majority, vu_parity    the carry and the sum of three bits, at every position
  *   vu_count_natively   the set bits of each lane, where LANES_MAY_COUNT and lanes_can_count() */
 #ifndef SB_LANES_BYTES_H
@@ -100,6 +101,14 @@ INLINE vu vu_choose(uint64_t bits, size_t size, vu yes, vu no) {
 #if defined(SB_ISA_AVX512) && !defined(SB_EMULATE_AVX512)
 #define LANES_MASKS_ARE_BITS 1
 #define LANES_MAY_COUNT 1
+
+INLINE vu vu_increment(uint16_t bits, size_t size, bool floats, vu x) {
+    const __m512i v = (__m512i)x;
+    if (floats && size == 4) return (vu)_mm512_mask_add_ps((vf)x, bits, (vf)x, _mm512_set1_ps(1));
+    if (floats) return (vu)_mm512_mask_add_pd((vd)x, (uint8_t)bits, (vd)x, vd_set(1));
+    return (vu)(size == 4 ? _mm512_mask_add_epi32(v, bits, v, _mm512_set1_epi32(1))
+                          : _mm512_mask_add_epi64(v, (uint8_t)bits, v, _mm512_set1_epi64(1)));
+}
 
 INLINE uint16_t vu_ordered(vu x, vu y, bool f32) {
     return f32 ? _mm512_cmp_ps_mask((__m512)x, (__m512)y, _CMP_ORD_Q)

@@ -4,14 +4,10 @@
 
 /* Those of n terms from term i on, and a spare word. Gives how many are set. */
 INLINE size_t copy_bits(uint64_t *to, const float_run *run, size_t i, size_t n) {
-    const size_t first = run->mask.first + i, shift = first % 8, whole = (n - 1) / 64;
-    const uint8_t *from = run->mask.bytes + first / 8;
+    const size_t first = run->mask.first + i, whole = (n - 1) / 64;
     size_t count = 0;
-    for (size_t k = 0; k < whole; k++) {
-        uint64_t bits = chunk_load(from, k) >> shift | chunk_load(from + 1, k) << (8 - shift);
-        KEEP_SCALAR(bits);
-        count += (size_t)__builtin_popcountll(to[k] = bits);
-    }
+    for (size_t k = 0; k < whole; k++)
+        count += (size_t)__builtin_popcountll(to[k] = chunk_from_bit(run->mask.bytes, first, k));
     const sb_field mask = float_run_mask(run);
     to[whole] = low_bits(field_run(&mask, first + 64 * whole, n - 64 * whole), n - 64 * whole);
     to[whole + 1] = 0;

@@ -64,12 +64,12 @@ INLINE vu if_present(presence p, bool f32, vu yes, vu no) {
 
 /* Adds 1 to the floats or doubles of those that are. */
 INLINE vu count_present(presence p, bool f32, vu count) {
-    return if_present(p, f32, f32 ? (vu)((vf)count + 1) : vd_bits(vd_from_bits(count) + 1), count);
+    return vu_increment(p, f32 ? 4 : 8, true, count);
 }
 
 /* The same for integers of that size. */
 INLINE vu tally_present(presence p, bool f32, vu count) {
-    return if_present(p, f32, f32 ? (vu)((vw)count + 1) : count + 1, count);
+    return vu_increment(p, f32 ? 4 : 8, false, count);
 }
 #else
 typedef vu presence;

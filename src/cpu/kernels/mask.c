@@ -96,11 +96,33 @@ INLINE void gather_turned(uint64_t *bitmap, size_t to, size_t to_stride, const s
     }
 }
 
+/* For rows that start on bytes of the bitmap, and are too short for vectors. */
+INLINE void gather_bytes(uint8_t *to, size_t to_stride, const uint8_t *mask, sb_grid g) {
+    const size_t whole = (g.n - 1) / 64;
+    for (size_t r = 0, from = (size_t)g.first; r < g.rows; r++, from += (size_t)g.row_stride) {
+        uint8_t *row = to + r * to_stride;
+        for (size_t k = 0; k < whole; k++)
+            element_store(row, k, 8, chunk_from_bit(mask, from, k));
+        const uint64_t last = low_bits(chunk_from_bit(mask, from, whole), g.n - 64 * whole);
+        element_store(row, whole, 8, chunk_load(row, whole) | last);
+    }
+}
+
+INLINE bool suits_bytes(size_t to, size_t to_stride, const sb_field *mask, sb_grid g) {
+    const size_t end = (size_t)g.first + (g.rows - 1) * (size_t)g.row_stride + g.n;
+    return g.step == 1 && g.row_stride > 0 && !mask->twist && (to | to_stride) % 8 == 0 &&
+           g.n > 64 && g.n < (size_t)64 * LANES && end / 8 + 9 <= mask->bytes;
+}
+
 static void gather(uint64_t *bitmap, size_t to, size_t to_stride, const sb_field *field,
                    sb_grid bits) {
     const sb_field mask = *field;
     if (abs_stride(bits.row_stride) == 1 && abs_stride(bits.step) != 1 && bits.rows > 1) {
         gather_turned(bitmap, to, to_stride, &mask, bits);
+        return;
+    }
+    if (suits_bytes(to, to_stride, &mask, bits)) {
+        gather_bytes((uint8_t *)bitmap + to / 8, to_stride / 8, mask.at.handle, bits);
         return;
     }
     for (size_t r = 0; r < bits.rows; r++) {

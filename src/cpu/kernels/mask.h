@@ -19,6 +19,14 @@ INLINE uint64_t field_run(const sb_field *mask, size_t from, size_t n) {
     return FUNNEL(low, high, from % 64);
 }
 
+/* Chunk k of the bits that start at bit `from`, low bit first. It reads one byte more. */
+INLINE uint64_t chunk_from_bit(const uint8_t *bytes, size_t from, size_t k) {
+    bytes += from / 8;
+    uint64_t bits = chunk_load(bytes, k) >> from % 8 | chunk_load(bytes + 1, k) << (8 - from % 8);
+    KEEP_SCALAR(bits);
+    return bits;
+}
+
 /* These are as in sb_mask_kernels. */
 size_t ISA(sb_sift)(void *to, const void *from, size_t n, size_t size, const sb_field *field,
                     size_t first);

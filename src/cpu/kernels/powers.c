@@ -197,19 +197,23 @@ INLINE void add_rows(sb_panel *panel, sb_tile t, size_t count, sb_type type, boo
 }
 
 /* The same for columns. */
-INLINE void add_columns(sb_panel *panel, sb_tile t, sb_type type, bool centred) {
+INLINE void add_columns(sb_panel *panel, sb_tile t, sb_type type, bool centred, bool masked) {
     const size_t size = type_size(type), height = tall_band_height(&t, size);
     const ptrdiff_t step = t.step * (ptrdiff_t)size;
     for (size_t from = 0, rows; from < t.length; from += rows) {
         rows = min_size(height, t.length - from);
         const ptrdiff_t ahead = band_lookahead(&t, from, from + rows, size);
+        if (masked) prefetch_mask(&t, from + rows, rows);
         for (size_t next = 0; next < t.count; next += LANES) {
             const size_t j = min_size(next, t.count - LANES);
+            const sb_tile_mask mask = mask_from(t.mask, j, from);
             const char *x = (const char *)t.x + (ptrdiff_t)from * step + j * size;
             powers s = {0};
             _Pragma("GCC unroll 2") for (size_t i = 0; i < rows; i++, x += step) {
                 prefetch(x, ahead);
-                s = powers_add(s, vu_widen(x, type), type);
+                vu term = vu_widen(x, type);
+                if (masked) term = vu_choose(mask_row(mask, i), 8, term, vu_set(0));
+                s = powers_add(s, term, type);
             }
             add_group(panel, j, next - j, s, size, centred);
         }
@@ -227,16 +231,20 @@ static void add_few_columns(sb_panel *panel, const sb_tile *tile, sb_type type) 
             const char *x = (const char *)tile->x +
                             ((ptrdiff_t)from * tile->step + (ptrdiff_t)j) * (ptrdiff_t)size;
             sb_pack(column, 0, x, 1, 0, n, tile->step, (sb_packing){type, false, false});
+            for (size_t i = 0; tile->mask.bytes && i < n; i++)
+                column[i] &= -(mask_row(mask_from(tile->mask, j, from), i) & 1);
             add_run(&panel->words[0][j], LANES_ROOM, (const char *)column, n, type);
         }
     }
 }
 
 INLINE void add_lanes_as(sb_panel *panel, sb_tile t, size_t count, sb_type type, bool centred) {
-    t.step == 1 ? add_rows(panel, t, count, type, centred) : add_columns(panel, t, type, centred);
+    t.step == 1                ? add_rows(panel, t, count, type, centred)
+    : !centred && t.mask.bytes ? add_columns(panel, t, type, false, true)
+                               : add_columns(panel, t, type, centred, false);
 }
 
-/* Only the widest norms gain enough from a loop of their own. */
+/* Only the widest norms gain enough from a loop of their own, and only they may have a mask. */
 static NOINLINE void add_lanes(sb_panel *panel, const sb_tile *tile, size_t count,
                                const sb_job *job) {
     switch (job->input) {

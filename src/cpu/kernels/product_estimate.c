@@ -126,65 +126,92 @@ INLINE void add_run(sb_panel *panel, size_t j, const void *x, size_t length, boo
 
 /* ---- A lane for each result ---- */
 
-/* A band of up to 32 rows of full vectors, from `first` on, as far as the first that leaves the
- * range. Returns where that is. */
+/* Multiplies the LANES results from `first` on by q, unless one has left the range. */
+INLINE bool band_close(sb_panel *panel, size_t first, quick_product q) {
+    if (UNLIKELY(vu_any(~quick_in_range(q)))) {
+        /* Nothing can change a NaN, and finite factors change only the sign of a zero. */
+        const vu specials = vu_load(panel->scaled.specials + first);
+        const vu moot = MASK((specials & FACTOR_NAN) != 0) |
+                        (MASK((specials & FACTOR_ZERO) != 0) & vd_is_finite(q.value.hi));
+        if (vu_any(~(quick_in_range(q) | moot))) return false;
+        const vd sign = vd_from_bits((vd_bits(q.value.hi) & F64_SIGN) | F64_ONE);
+        q.value =
+            (vpair){vd_select(moot, sign, q.value.hi), vd_select(moot, vd_set(0), q.value.lo)};
+    }
+    state_store(panel, first, quick_stop(state_load(panel, first), q));
+    return true;
+}
+
+/* Row i of a vector of floats or doubles, with ones in the gaps. */
+INLINE void load_factors(vd factor[2], const char *x, sb_tile_mask mask, size_t i, bool f32,
+                         gaps kind) {
+    vu row = vu_load(x);
+    const presence p = presence_of(kind, kind == MASK_GAPS ? mask_row(mask, i) : 0, row, row, f32);
+    if (kind) row = if_present(p, f32, row, f32 ? (vu)((vf){0} + 1) : vu_set(F64_ONE));
+    factor[0] = f32 ? vf_low((vf)row) : vd_from_bits(row), factor[1] = vf_high((vf)row);
+}
+
+/* A band of up to 32 rows of full vectors of elements, from `first` on, as far as the first results
+ * that leave the range. Returns where that is. */
 INLINE size_t band_quickly(sb_panel *panel, const sb_tile *t, size_t first, size_t from, size_t to,
-                           bool f32, bool skip_nan, bool rough) {
+                           bool f32, bool rough, gaps kind) {
     const ptrdiff_t step = t->step * (f32 ? 4 : 8),
                     ahead = band_lookahead(t, from, to, f32 ? 4 : 8);
-    for (; first + LANES <= t->count; first += LANES) {
+    const size_t halves = 1 + f32;
+    while (first + halves * LANES <= t->count) {
         const char *x = float_at(t->x, f32, (ptrdiff_t)from * t->step + (ptrdiff_t)first);
-        quick_product q = {{vd_load(panel->scaled.hi + first), vd_load(panel->scaled.lo + first)},
-                           vd_set(1)};
+        const sb_tile_mask mask = mask_from(t->mask, first, 0);
+        quick_product q[2];
+        vd a[2], b[2];
+        UNROLLED (size_t h = 0; h < halves; h++) {
+            const size_t j = first + h * LANES;
+            q[h] = (quick_product){{vd_load(panel->scaled.hi + j), vd_load(panel->scaled.lo + j)},
+                                   vd_set(1)};
+        }
         size_t i = from;
         for (; i + 2 <= to; i += 2, x += 2 * step) {
             prefetch(x, ahead), prefetch(x + step, ahead);
-            const vd a = factor_of(run_load(x, f32, 0, LANES, 1), skip_nan);
-            const vd b = factor_of(run_load(x + step, f32, 0, LANES, 1), skip_nan);
-            q = f32 ? quick_mul_as(q, a * b, rough) : quick_mul(quick_mul(q, a), b);
+            load_factors(a, x, mask, i, f32, kind),
+                load_factors(b, x + step, mask, i + 1, f32, kind);
+            UNROLLED (size_t h = 0; h < halves; h++)
+                q[h] = f32 ? quick_mul_as(q[h], a[h] * b[h], rough)
+                           : quick_mul(quick_mul(q[h], a[h]), b[h]);
         }
-        if (i < to) q = quick_mul(q, factor_of(run_load(x, f32, 0, LANES, 1), skip_nan));
-        if (UNLIKELY(vu_any(~quick_in_range(q)))) {
-            /* Nothing can change a NaN, and finite factors change only the sign of a zero. */
-            const vu specials = vu_load(panel->scaled.specials + first);
-            const vu moot = MASK((specials & FACTOR_NAN) != 0) |
-                            (MASK((specials & FACTOR_ZERO) != 0) & vd_is_finite(q.value.hi));
-            if (vu_any(~(quick_in_range(q) | moot))) break;
-            const vd sign = vd_from_bits((vd_bits(q.value.hi) & F64_SIGN) | F64_ONE);
-            q.value =
-                (vpair){vd_select(moot, sign, q.value.hi), vd_select(moot, vd_set(0), q.value.lo)};
+        if (i < to) load_factors(a, x, mask, i, f32, kind);
+        UNROLLED (size_t h = 0; h < halves; h++, first += LANES) {
+            if (!band_close(panel, first, i < to ? quick_mul(q[h], a[h]) : q[h])) return first;
         }
-        state_store(panel, first, quick_stop(state_load(panel, first), q));
     }
     return first;
 }
 
 INLINE void band_carefully(sb_panel *panel, const sb_tile *t, size_t first, size_t from, size_t to,
-                           bool f32, bool skip_nan) {
+                           bool f32, gaps kind) {
     const ptrdiff_t ahead = band_lookahead(t, from, to, f32 ? 4 : 8);
     scaled_product s = state_load(panel, first);
     for (size_t i = from; i < to; i++) {
         prefetch(float_at(t->x, f32, (ptrdiff_t)i * t->step + (ptrdiff_t)first), ahead);
-        s = scaled_mul(s, factor_of(tile_load(t, t->x, f32, first, i), skip_nan), false);
+        s = scaled_mul(s, row_or(vd_set(1), t, first, i, f32, kind), false);
     }
     state_store(panel, first, scaled_normalise(s));
 }
 
 /* Here `careful` counts vectors. */
-INLINE void add_lanes(sb_panel *panel, const sb_tile *t, bool f32, bool skip_nan, bool rough,
-                      size_t careful) {
+INLINE void add_lanes(sb_panel *panel, const sb_tile *t, bool f32, bool rough, size_t careful,
+                      gaps kind) {
     const size_t height = t->step == 1 ? SHORT_ROW : min_size(32, tall_band_height(t, f32 ? 4 : 8));
     if (t->step == 1) careful = SIZE_MAX;
     for (size_t from = 0; from < t->length; from += height) {
         const size_t to = min_size(from + height, t->length);
+        if (kind == MASK_GAPS) prefetch_mask(t, to, height);
         for (size_t first = 0; first < t->count; first += LANES) {
             if (careful == 0) {
-                first = band_quickly(panel, t, first, from, to, f32, skip_nan, rough);
+                first = WITH_GAPS(band_quickly, kind, panel, t, first, from, to, f32, rough);
                 if (first == t->count) break;
-                careful = first + LANES <= t->count ? PATIENCE : 1;
+                careful = first + factor_width(f32) <= t->count ? PATIENCE : 1;
             }
             careful--;
-            band_carefully(panel, t, first, from, to, f32, skip_nan);
+            band_carefully(panel, t, first, from, to, f32, kind);
         }
     }
 }
@@ -192,7 +219,7 @@ INLINE void add_lanes(sb_panel *panel, const sb_tile *t, bool f32, bool skip_nan
 INLINE void add_as(sb_panel *panel, sb_tile tile, bool f32, bool skip_nan, bool rough,
                    size_t careful) {
     if (tile.step != 1 || (tile.count >= LANES && tile.length <= SHORT_ROW)) {
-        add_lanes(panel, &tile, f32, skip_nan, rough, careful);
+        add_lanes(panel, &tile, f32, rough, careful, gaps_of(&tile, skip_nan));
         return;
     }
     for (size_t j = 0; j < tile.count; j++) {
@@ -211,8 +238,8 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
     add_with(panel, job, tile, job->length <= 8 ? SIZE_MAX : 0);
 }
 
-static void add_roughly(sb_panel *panel, const sb_job *job UNUSED, const sb_tile *tile) {
-    add_as(panel, *tile, true, false, true, 0);
+static void add_roughly(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
+    add_as(panel, *tile, true, job->skip_nan, true, 0);
 }
 
 static void add_carefully(sb_panel *panel, const sb_job *job, const sb_tile *tile) {

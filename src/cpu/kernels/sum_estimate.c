@@ -325,6 +325,15 @@ INLINE vd state_round(state s, const sb_job *job, bool to_float, vu *decided) {
     return vd_select(nan, vd_set(f64_from_bits(F64_NAN)), vd_select(known, s.special, value));
 }
 
+/* Sooner than that, if every lane has terms, all finite, and is clear of a tie. */
+INLINE bool round_ordinary(state s, const sb_job *job, bool to_float, vd *value) {
+    if (job->has_initial ||
+        vu_any(MASK(s.special != 0) | MASK(s.count == 0) | MASK(s.count >= 0x1p28)))
+        return false;
+    return round_if_clear(job->op == SB_MEAN ? rough_mean(s.sum, s.count, to_float) : s.sum,
+                          to_float, value);
+}
+
 INLINE size_t finish_as(sb_panel *panel, sb_job job, size_t count, char *out, uint16_t *undecided,
                         bool to_float) {
     size_t left = 0;
@@ -333,7 +342,12 @@ INLINE size_t finish_as(sb_panel *panel, sb_job job, size_t count, char *out, ui
         /* One result was stored as scalars, and loading those as a vector would stall. */
         state s = count == 1 ? state_get(panel, 0) : state_load(panel, j);
         if (job.masked) s.count -= (double)job.length - vd_load(panel->present + j);
-        vd value = state_round(s, &job, to_float, &decided);
+        vd value;
+        if (count > 1 && round_ordinary(s, &job, to_float, &value)) {
+            results_store(out, j, count, value, to_float);
+            continue;
+        }
+        value = state_round(s, &job, to_float, &decided);
         results_store(out, j, count, value, to_float);
         left = results_list(undecided, left, j, count, decided);
     }
