@@ -137,6 +137,39 @@ TEST(columns_of_tall_and_of_wide_tables) {
     }
 }
 
+/* Only these of their kinds read the mask where it lies. */
+TEST(products_and_norms_of_tall_columns) {
+    for (size_t k = 0; k < scaled(120); k++) {
+        const size_t shape[] = {129 + random_below(k % 8 ? 100 : 2000),
+                                2 + random_below(k % 8 ? 40 : 8)};
+        const sb_type type = (sb_type[]){SB_F32, SB_I64, SB_F64, SB_U64}[k % 4];
+        table t;
+        table_start(&t, is_float(type) ? SB_PROD : SB_NORM, type, shape, SB_AXIS(0));
+        const laid_out out = lay_out(t.q.result, 1, &shape[1], false, false);
+        check_views(t.q, &t.x.view, &t.y.view, SB_AXIS(0), &out.view);
+        table_end(&t, out);
+    }
+}
+
+/* With few values, so that the first index of many must be found. */
+TEST(searches_of_transposed_tables) {
+    for (size_t k = 0; k < scaled(200); k++) {
+        const size_t shape[] = {2 + random_below(k % 2 ? 400 : 12),
+                                2 + random_below(k % 2 ? 70 : 3000)};
+        const sb_type type = (sb_type)random_below(SB_F64 + 1);
+        const sb_axes axes = SB_AXIS(0) | SB_AXIS(1);
+        const size_t rarity = 1 + random_below(3000);
+        table t;
+        table_start(&t, k % 4 < 2 ? SB_ARGMIN : SB_ARGMAX, type, shape, axes);
+        t.x.view.strides[0] = 1, t.x.view.strides[1] = (ptrdiff_t)shape[0];
+        for (size_t i = 0; k % 3 && i < shape[0] * shape[1]; i++)
+            put_term(&t.x.view, axes, 0, i, random_below(rarity) ? 1 : 2 * random_below(2));
+        const laid_out out = lay_out(t.q.result, 0, NULL, false, false);
+        check_views(t.q, &t.x.view, &t.y.view, axes, &out.view);
+        table_end(&t, out);
+    }
+}
+
 TEST(prefix_sums) {
     for (size_t k = 0; k < scaled(500); k++) {
         const size_t shape[] = {1 + random_below(k % 8 ? 20 : 150),
@@ -168,6 +201,8 @@ TEST(results_may_land_on_the_mask) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(whole_arrays),
+        SEEDED(products_and_norms_of_tall_columns),
+        SEEDED(searches_of_transposed_tables),
         SEEDED(long_runs_of_floats),
         SEEDED(rows),
         SEEDED(columns),

@@ -26,6 +26,7 @@ typedef struct {
     size_t count, length;
     ptrdiff_t stride, step;
     ptrdiff_t ahead; /* for columns: the bytes from a term to one that will be wanted soon */
+    bool masked_loads;
     sb_tile_mask mask;
 } group;
 
@@ -44,6 +45,7 @@ INLINE group group_of(const sb_tile *tile, bool f32, size_t first, size_t from, 
                    tile->stride,
                    tile->step,
                    band_lookahead(tile, from, to, f32 ? 4 : 8),
+                   wants_masked_loads(tile, f32 ? 4 : 8),
                    mask_from(tile->mask, first, from)};
 }
 
@@ -52,7 +54,6 @@ typedef enum { FULL_COLUMNS, SOME_COLUMNS, ROWS } group_layout;
 
 /* The bits of one term of each result, the first of which is at p. */
 INLINE vu group_load(const group *g, const void *p, bool f32, group_layout layout, float fill) {
-
     if (layout != ROWS) prefetch(p, g->ahead);
     if (layout == FULL_COLUMNS) return vu_load(p);
     if (layout == SOME_COLUMNS)
@@ -164,8 +165,9 @@ INLINE bool group_sum(const group *g, bool dot, bool f32, bool columns, estimate
                       vd present[2], gaps kind) {
     bool full = g->count == group_width(f32);
     if (columns)
-        return full ? group_sum_as(g, dot, f32, FULL_COLUMNS, sum, present, kind)
-                    : group_sum_as(g, dot, f32, SOME_COLUMNS, sum, present, kind);
+        return full && !g->masked_loads
+                   ? group_sum_as(g, dot, f32, FULL_COLUMNS, sum, present, kind)
+                   : group_sum_as(g, dot, f32, SOME_COLUMNS, sum, present, kind);
     prefetch_rows(g->x, group_width(f32), g->stride * (f32 ? 4 : 8));
     if (dot) prefetch_rows(g->y, group_width(f32), g->stride * (f32 ? 4 : 8));
     return full && kind != MASK_GAPS && group_sum_as(g, dot, f32, ROWS, sum, present, kind);

@@ -101,6 +101,13 @@ INLINE size_t band_height(const sb_tile *tile, size_t element_size) {
     return max_size(least, min_size(128, PREFETCH_DISTANCE / (tile->count * element_size)));
 }
 
+/* Whether a tile of columns is better read by masked loads, as if its vectors were not full. It is
+ * if it comes from memory: AMD's prefetcher follows any other load down past the end of a band, and
+ * crowds out our own. */
+INLINE bool wants_masked_loads(const sb_tile *tile, size_t element_size) {
+    return LANES == 8 && tile->length * abs_stride(tile->step) * element_size >= 16 << 20;
+}
+
 /* The bytes from a term in rows `from` to `to` - 1 of some columns to one worth prefetching: the
  * same place in the next band or, in the last band, further along the row. From cache, a whole band
  * ahead would only push out what is about to be read. */

@@ -143,9 +143,10 @@ INLINE bool band_close(sb_panel *panel, size_t first, quick_product q) {
 }
 
 /* Row i of a vector of floats or doubles, with ones in the gaps. */
-INLINE void load_factors(vd factor[2], const char *x, sb_tile_mask mask, size_t i, bool f32,
-                         gaps kind) {
-    vu row = vu_load(x);
+INLINE void load_factors(vd factor[2], const char *x, size_t lanes, sb_tile_mask mask, size_t i,
+                         bool f32, gaps kind) {
+    vu row = LANES == 8 && kind != MASK_GAPS ? vd_bits(vd_load_first((const double *)x, lanes, 0))
+                                             : vu_load(x);
     const presence p = presence_of(kind, kind == MASK_GAPS ? mask_row(mask, i) : 0, row, row, f32);
     if (kind) row = if_present(p, f32, row, f32 ? (vu)((vf){0} + 1) : vu_set(F64_ONE));
     factor[0] = f32 ? vf_low((vf)row) : vd_from_bits(row), factor[1] = vf_high((vf)row);
@@ -158,6 +159,8 @@ INLINE size_t band_quickly(sb_panel *panel, const sb_tile *t, size_t first, size
     const ptrdiff_t step = t->step * (f32 ? 4 : 8),
                     ahead = band_lookahead(t, from, to, f32 ? 4 : 8);
     const size_t halves = 1 + f32;
+    size_t lanes = LANES;
+    KEEP_SCALAR(lanes); /* see wants_masked_loads */
     while (first + halves * LANES <= t->count) {
         const char *x = float_at(t->x, f32, (ptrdiff_t)from * t->step + (ptrdiff_t)first);
         const sb_tile_mask mask = mask_from(t->mask, first, 0);
@@ -171,13 +174,13 @@ INLINE size_t band_quickly(sb_panel *panel, const sb_tile *t, size_t first, size
         size_t i = from;
         for (; i + 2 <= to; i += 2, x += 2 * step) {
             prefetch(x, ahead), prefetch(x + step, ahead);
-            load_factors(a, x, mask, i, f32, kind),
-                load_factors(b, x + step, mask, i + 1, f32, kind);
+            load_factors(a, x, lanes, mask, i, f32, kind),
+                load_factors(b, x + step, lanes, mask, i + 1, f32, kind);
             UNROLLED (size_t h = 0; h < halves; h++)
                 q[h] = f32 ? quick_mul_as(q[h], a[h] * b[h], rough)
                            : quick_mul(quick_mul(q[h], a[h]), b[h]);
         }
-        if (i < to) load_factors(a, x, mask, i, f32, kind);
+        if (i < to) load_factors(a, x, lanes, mask, i, f32, kind);
         UNROLLED (size_t h = 0; h < halves; h++, first += LANES) {
             if (!band_close(panel, first, i < to ? quick_mul(q[h], a[h]) : q[h])) return first;
         }
