@@ -79,6 +79,23 @@ TEST(lines_with_gaps_on_a_cpu_device) {
         check_form(1 + random_below((size_t[]){4000, 16, 100}[round % 3]), round % 2, true);
 }
 
+/* Alone of lone results of integers, these are estimated. */
+TEST(a_long_masked_line_of_integers_on_a_cpu_device) {
+    static int32_t x[MANY_TERMS + 100];
+    static uint64_t words[COUNT(x) / 64 + 1];
+    for (size_t round = 0; device_is_a_cpu() && round < 3 + scaled(20); round++) {
+        const size_t n = COUNT(x) - random_below(99);
+        const sb_bits mask = bits_in_layout(random_below(LAYOUTS), words, n);
+        const sb_op op = round % 2 && scaled(100) > 100 ? SB_VAR : SB_MEAN;
+        double result;
+        const sb_view terms = sb_view_vector(x, SB_I32, n), out = sb_view_scalar(&result, SB_F64);
+        data_fill(x, SB_I32, n, any_kind());
+        model_randomise(&mask);
+        check_views((question){op, SB_I32, SB_F64, {.mask = &mask}}, &terms, &terms, SB_AXIS(0),
+                    &out);
+    }
+}
+
 /* Each needs the exact reducer, with one more macro. */
 TEST(short_rows_and_segments_keep_their_own_kernels) {
     const double x[] = {1, 0x1p-53, 0x1p-200, 1, 0x1p-53, -0x1p-200};
@@ -168,8 +185,10 @@ TEST(neighbouring_lines_at_different_ends_of_the_range) {
 
 int main(void) {
     sb_gpu_many_terms = 1;
-    const struct CMUnitTest tests[] = {SEEDED(short_lines), SEEDED(runs_and_columns),
+    const struct CMUnitTest tests[] = {SEEDED(short_lines),
+                                       SEEDED(runs_and_columns),
                                        SEEDED(lines_with_gaps_on_a_cpu_device),
+                                       SEEDED(a_long_masked_line_of_integers_on_a_cpu_device),
                                        SEEDED(short_rows_and_segments_keep_their_own_kernels),
                                        SEEDED(neighbouring_lines_at_different_ends_of_the_range)};
     return cmocka_run_group_tests(tests, NULL, NULL);

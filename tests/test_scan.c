@@ -145,6 +145,18 @@ TEST(many_lines_side_by_side) {
     sb_gpu_many_terms = MANY_TERMS;
 }
 
+TEST(masked_integers_side_by_side_on_a_cpu_device) {
+    sb_gpu_many_terms = 1;
+    for (size_t k = 0; device_is_a_cpu() && k < 8 + scaled(60); k++) {
+        const scan_question s = {
+            {SB_SUM, SB_I32, SB_I64, {0}}, (sb_prefix_kind)random_below(2), (int)(k % 2)};
+        size_t shape[2];
+        shape[!s.axis] = 64 + random_below(100), shape[s.axis] = 1 + random_below(64);
+        check_question(s, 2, shape, k % 7 == 6, true);
+    }
+    sb_gpu_many_terms = MANY_TERMS;
+}
+
 /* CUDA has kernels for long dense lines. */
 TEST(lines_that_fill_a_group) {
     sb_gpu_many_terms = 1;
@@ -244,6 +256,7 @@ int main(void) {
         SEEDED(large_masked_tables),
         SEEDED(lines_that_fill_a_group),
         SEEDED(many_lines_side_by_side),
+        SEEDED(masked_integers_side_by_side_on_a_cpu_device),
         SEEDED(views_of_any_layout),
         SEEDED(tenths_do_not_drift),
         SEEDED(host_calls_widen_integers),

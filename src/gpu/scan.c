@@ -12,7 +12,7 @@ enum { X, MASK, OUT, CONTROL, PARTIALS, BUFFERS };
 enum {
     LEAST_COLUMNS = 32,  /* in a group, for whole lines of memory to be read */
     WAVES = 16,          /* more groups than fit at once let the device even out their work */
-    LONGEST_ACROSS = 64, /* terms of the rows that a CPU takes side by side */
+    LONGEST_ACROSS = 64, /* terms of the rows that a CPU takes side by side: a word of a mask */
     CPU_PIECE = 32768    /* terms that repay another of a CPU's threads */
 };
 
@@ -136,7 +136,7 @@ static bool goes_across(const sb_device *device, const sb_plan *plan, const scan
     const sb_job *job = &plan->job;
     const bool rounds = device->info.doubles && job->result == job->input;
     return is_large_and_plain(plan->outputs, p) && device->traits.like_cpu &&
-           (type_is_float(job->result) ? rounds : !job->masked) && plan->outputs >= CPU_WIDTH &&
+           (!type_is_float(job->result) || rounds) && plan->outputs >= CPU_WIDTH &&
            (p->columns || job->length <= LONGEST_ACROSS);
 }
 

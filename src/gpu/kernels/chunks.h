@@ -107,6 +107,30 @@ INLINE uint32_t apply_mask(uint32_t kept, const GLOBAL uint8_t *mask, uint32_t t
     return kept;
 }
 
+/* n bits of a mask, from 1 to 64, and then anything. */
+INLINE uint64_t mask_word(const GLOBAL uint8_t *mask, uint32_t twist, int64_t first, int64_t stride,
+                          int n) {
+    uint64_t bits = 0;
+    if (stride != 1 || twist) {
+        NOT_UNROLLED (int k = 0; k < n; k++)
+            bits |= (uint64_t)apply_mask(1, mask, twist, first + k * stride, 0) << k;
+        return bits;
+    }
+    const uint64_t at = (uint64_t)first, shift = at % 8, bytes = (shift + (uint64_t)n + 7) / 8;
+    mask += at / 8;
+    if (bytes >= 8) {
+        UNROLLED (int k = 0; k < 8; k++)
+            bits |= (uint64_t)mask[k] << 8 * k;
+        return bits >> shift | (uint64_t)mask[bytes - 1] << 1 << (63 - shift);
+    }
+    /* How many bytes a short row has is too irregular for a branch. */
+    NOT_UNROLLED (uint64_t from = 0; from < (uint64_t)n + 7; from += 32) {
+        UNROLLED (uint64_t k = from / 8; k < from / 8 + 4; k++)
+            bits |= (uint64_t)mask[k < bytes ? k : 0] << 8 * k;
+    }
+    return bits >> shift;
+}
+
 /* Makes an element of each bit of n chunks, which are `jump` bits apart. */
 INLINE void spread_mask(element *to, const GLOBAL uint8_t *mask, uint32_t twist, int64_t first,
                         int64_t stride, int64_t jump, int n) {

@@ -11,9 +11,11 @@
 #if LIKE_CPU
 #define VECTOR_LOOP _Pragma("clang loop unroll(disable) vectorize_width(8)") for
 #define SCALAR_LOOP _Pragma("clang loop unroll_count(4) vectorize(disable)") for
+#define OF_VECTORS __attribute__((aligned(64))) /* for an array that such loops hand on */
 #else
 #define VECTOR_LOOP UNROLLED
 #define SCALAR_LOOP UNROLLED
+#define OF_VECTORS
 #endif
 
 /* From `from` to below `to`, by `step`. */

@@ -1,9 +1,16 @@
 /* Prefix sums of integers, for the lines that scan_across.cl would take. */
 #include "gpu/kernels/scanner.h"
 
-INLINE void step(cell *sum, element x, GLOBAL char *out, int64_t place, bool exclusive) {
+INLINE uint64_t kept_along(const GLOBAL uint8_t *mask, const scan_params *p, gpu_axis at,
+                           gpu_axis axis, int64_t n) {
+    return QUICKLY_MASKED ? mask_word(mask, p->mask_twist, at.mask, axis.mask, (int)n) : UINT64_MAX;
+}
+
+/* The term is there if the lowest bit of `kept` is set. */
+INLINE void step(cell *sum, element x, uint64_t kept, GLOBAL char *out, int64_t place,
+                 bool exclusive) {
     const cell before = *sum;
-    *sum += (cell)widened(x);
+    *sum += (cell)widened(x) & (QUICKLY_MASKED ? -(cell)(kept & 1) : ~(cell)0);
     store_element(out, place, OUT_SIZE, exclusive ? before : *sum);
 }
 
@@ -20,16 +27,19 @@ KERNEL void run(const GLOBAL element *x, const GLOBAL uint8_t *mask, GLOBAL char
             for (int k = 0; k < CPU_WIDTH; k++)
                 sums[k] = initial;
             for (int64_t i = 0; i < p.inner.n; i++, at = axis_advance(at, p.inner, 1)) {
+                const uint64_t kept = kept_along(mask, &p, at, p.lane, lines);
                 for (int64_t k = 0; k < lines; k++)
-                    step(&sums[k], x[at.x + k * p.lane.x], out, at.out + k * p.lane.out,
+                    step(&sums[k], x[at.x + k * p.lane.x], kept >> k, out, at.out + k * p.lane.out,
                          p.exclusive);
             }
             continue;
         }
         for (int64_t k = 0; k < lines; k++, at = axis_advance(at, p.lane, 1)) {
             cell sum = initial;
-            for (int64_t i = 0; i < p.inner.n; i++)
-                step(&sum, x[at.x + i * p.inner.x], out, at.out + i * p.inner.out, p.exclusive);
+            uint64_t kept = kept_along(mask, &p, at, p.inner, p.inner.n);
+            for (int64_t i = 0; i < p.inner.n; i++, kept >>= 1)
+                step(&sum, x[at.x + i * p.inner.x], kept, out, at.out + i * p.inner.out,
+                     p.exclusive);
         }
     }
 }

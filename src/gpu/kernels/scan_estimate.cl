@@ -54,41 +54,81 @@ INLINE bool add_up_exactly(const LOCAL cell *x) {
     return floats_add_up_exactly(terms, CHUNK);
 }
 
-/* A CPU takes this many terms through each step of estimate_add in turn. Only the two plain running
- * sums then go term by term, and their errors go in vectors. */
-enum { STAGE = LIKE_CPU ? CHUNK : 1 };
+enum { STAGE = LIKE_CPU ? CHUNK : 1 }; /* terms that go through each step together */
 
-/* Adds STAGE terms, and gives the two doubles before the first and after each. */
+#if LIKE_CPU
+/* Running sums from *sum on, before and after each term, but added in any order. */
+INLINE void add_roughly(double *sum, const double *terms, double *before, double *after) {
+    const double8 none = -0.0;
+    double8 last = *sum, v;
+    UNROLLED (int k = 0; k < STAGE; k += 8) {
+        __builtin_memcpy(&v, terms + k, sizeof v);
+        v += __builtin_shufflevector(none, v, 0, 8, 9, 10, 11, 12, 13, 14);
+        v += __builtin_shufflevector(none, v, 0, 0, 8, 9, 10, 11, 12, 13);
+        v += __builtin_shufflevector(none, v, 0, 0, 0, 0, 8, 9, 10, 11);
+        const double8 sums = last + v,
+                      shifted = __builtin_shufflevector(last, sums, 0, 8, 9, 10, 11, 12, 13, 14);
+        __builtin_memcpy(before + k, &shifted, sizeof v),
+            __builtin_memcpy(after + k, &sums, sizeof v);
+        last += v.s7;
+    }
+    *sum = last.s0;
+}
+
+/* At least what was lost in rounding a + b, and 0 if nothing was: see fast_two_sum. */
+INLINE double loss_of(double a, double b) {
+    return vd_abs(((a + b) - a) - b) + vd_abs(((a + b) - b) - a);
+}
+
+/* before + term - after, but for what it stores in *lost. */
+INLINE double left_by(double before, double term, double after, double *lost) {
+    const vpair sum = two_sum(before, term);
+    *lost = loss_of(sum.hi, -after) + loss_of(sum.hi - after, sum.lo);
+    return (sum.hi - after) + sum.lo;
+}
+
+/* Adds STAGE terms, and gives the two doubles after each. No term waits for the one before. */
 INLINE void add_stage(estimate *sum, const LOCAL cell *x, double *hi, double *lo) {
-    double spare[STAGE];
+    OF_VECTORS double terms[STAGE], before[STAGE], lost[STAGE];
     uint64_t most_lost = 0;
-    hi[0] = sum->hi, lo[0] = sum->lo;
-    SCALAR_LOOP (int k = 0; k < STAGE; k++)
-        hi[k + 1] = sum->hi += double_in(x[k]);
     VECTOR_LOOP (int k = 0; k < STAGE; k++)
-        spare[k] = two_sum(hi[k], double_in(x[k])).lo;
-    SCALAR_LOOP (int k = 0; k < STAGE; k++)
-        lo[k + 1] = sum->lo += spare[k];
+        terms[k] = double_in(x[k]);
+    add_roughly(&sum->hi, terms, before, hi);
+    VECTOR_LOOP (int k = 0; k < STAGE; k++)
+        terms[k] = left_by(before[k], terms[k], hi[k], &lost[k]);
+    add_roughly(&sum->lo, terms, before, lo);
     VECTOR_LOOP (int k = 0; k < STAGE; k++) {
-        const uint64_t lost = f64_bits(vd_abs(two_sum(lo[k], spare[k]).lo));
-        most_lost = lost > most_lost ? lost : most_lost;
+        const double gap = vd_abs((before[k] + terms[k]) - lo[k]);
+        const uint64_t all = f64_bits(lost[k] + gap + loss_of(before[k], terms[k]));
+        most_lost = all > most_lost ? all : most_lost;
     }
     sum->error += STAGE * f64_from_bits(most_lost);
 }
+#else
+INLINE void add_stage(estimate *sum, const LOCAL cell *x, double *hi, double *lo) {
+    *sum = estimate_add(*sum, double_in(*x));
+    *hi = sum->hi, *lo = sum->lo;
+}
+#endif
 
 /* The same for floats whose sums are exact, in one double. */
 INLINE void add_narrow_stage(double *sum, const LOCAL cell *x, double *after) {
     VECTOR_LOOP (int k = 0; k < STAGE; k++)
         after[k] = double_in(x[k]);
-    SCALAR_LOOP (int k = 0; k < STAGE; k++)
-        after[k] = *sum += after[k];
+#if LIKE_CPU
+    double before[STAGE];
+    add_roughly(sum, after, before, after);
+#else
+    *after = *sum += *after;
+#endif
 }
 
 /* False, with nothing changed, if the terms need care. */
 INLINE bool add_quickly(state *s, const LOCAL cell *x) {
     if (!FLOATS || (NARROW && !add_up_exactly(x))) return false;
     estimate sum = s->sum;
-    double plain = -0.0, hi[STAGE + 1], lo[STAGE + 1];
+    double plain = -0.0;
+    OF_VECTORS double hi[STAGE], lo[STAGE];
     UNROLLED (int k = 0; k < CHUNK; k += STAGE) {
         if (NARROW) add_narrow_stage(&plain, x + k, hi);
         if (!NARROW) add_stage(&sum, x + k, hi, lo);
@@ -125,16 +165,17 @@ INLINE bool scan_quickly(state *s, LOCAL cell *x, bool exclusive) {
     if (!FLOATS || !starts_plainly(s, x[0]) || (NARROW && !add_up_exactly(x))) return false;
     estimate sum = NARROW ? estimate_normalise(s->sum) : s->sum;
     sum.hi += 0.0;
-    double plain = 0, hi[STAGE + 1], lo[STAGE + 1];
+    double plain = 0;
+    OF_VECTORS double hi[STAGE], lo[STAGE];
     vu doubts = 0;
     cell prefix[CHUNK + 1];
     prefix[0] = round_quickly(sum.hi, sum.lo, 0, &doubts);
     UNROLLED (int from = 0; from < CHUNK; from += STAGE) {
-        if (NARROW) add_narrow_stage(&plain, x + from, hi + 1);
+        if (NARROW) add_narrow_stage(&plain, x + from, hi);
         if (!NARROW) add_stage(&sum, x + from, hi, lo);
-        VECTOR_LOOP (int k = 1; k <= STAGE; k++) {
-            prefix[from + k] = NARROW ? round_quickly(sum.hi, sum.lo, hi[k], &doubts)
-                                      : round_quickly(hi[k], lo[k], 0, &doubts);
+        VECTOR_LOOP (int k = 0; k < STAGE; k++) {
+            prefix[from + k + 1] = NARROW ? round_quickly(sum.hi, sum.lo, hi[k], &doubts)
+                                          : round_quickly(hi[k], lo[k], 0, &doubts);
         }
     }
     if (NARROW && sum.hi == 0) doubts = 0; /* nothing was rough */

@@ -99,12 +99,12 @@ INLINE uint64_t take_side_by_side(task *t, const reduce_params *p, inputs in, co
     const share rows = share_of(p->inner.n, b->split, p->splits);
     for (int64_t i = rows.from; i < rows.to; i++) {
         const gpu_axis at = axis_advance(first, p->inner, i);
+        const uint64_t kept =
+            QUICKLY_MASKED ? mask_word(in.mask, p->mask_twist, at.mask, p->lane.mask, (int)b->count)
+                           : UINT64_MAX;
         for (uint32_t slot = 0; slot < b->count; slot++) {
             const element x = in.x[at.x + slot], y = DOT ? in.y[at.y + slot * p->lane.y] : 0;
-            const uint32_t kept = QUICKLY_MASKED ? apply_mask(1, in.mask, p->mask_twist,
-                                                              at.mask + slot * p->lane.mask, 0)
-                                                 : 1;
-            const terms one = {&x, &y, 1, true, kept, at.out, 0, 0, 0};
+            const terms one = {&x, &y, 1, true, (uint32_t)(kept >> slot & 1), at.out, 0, 0, 0};
             add(&states[slot], t, &one);
         }
     }
