@@ -18,6 +18,17 @@ INLINE vf vf_select(vw mask, vf yes, vf no) {
     return (vf)(((vw)yes & mask) | ((vw)no & ~mask));
 }
 
+#if LANES >= 4
+/* Bit k is the top bit of lane k. */
+INLINE uint32_t vw_top_bits(vw x) {
+#ifdef SB_ISA_AVX2
+    return (uint32_t)_mm256_movemask_ps((vf)x);
+#else
+    return _mm512_movepi32_mask((__m512i)x);
+#endif
+}
+#endif
+
 /* One of eight floats in each lane, by the last three bits of its index. */
 INLINE vf vf_of_eight(const float table[8], vw index) {
 #if defined(SB_ISA_AVX2)

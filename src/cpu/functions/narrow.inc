@@ -1,14 +1,19 @@
 /* loop_f32, for a FUNCTION that has a stage in lanes of floats. The vectors that it cannot finish
- * are set aside whole, and go through loop_as_doubles together. */
+ * are set aside, and their doubtful lanes go through loop_as_doubles together. */
 #include NARROW_HEADER
 
-enum { NARROW_STEP = NARROW_WAYS * VECTOR_BYTES, WORTH_REDOING = 48 };
+enum {
+    NARROW_STEP = NARROW_WAYS * VECTOR_BYTES,
+    WORTH_REDOING = 48,
+    ASIDE = WORTH_REDOING + NARROW_WAYS
+};
 
 #define EACH_NARROW_WAY(k) UNROLLED (size_t k = 0; k < NARROW_WAYS; k++)
 
 typedef struct {
-    vf x[WORTH_REDOING + NARROW_WAYS];
-    size_t place[WORTH_REDOING + NARROW_WAYS]; /* in bytes */
+    vf x[ASIDE];
+    size_t place[ASIDE];   /* in bytes */
+    uint32_t lanes[ASIDE]; /* a bit for each that is in doubt */
 } set_aside;
 
 /* Sets the top bit where a size is too large. A NaN fails the rounding test by itself. */
@@ -40,13 +45,31 @@ INLINE bool narrow_step(const char *x, char *out, size_t at, set_aside *s, size_
         EACH_NARROW_WAY(k) {
             s->x[*count] = vf_load(x + at + k * VECTOR_BYTES);
             s->place[*count] = at + k * VECTOR_BYTES;
-            *count += vw_any_top(doubt[k]);
+            s->lanes[*count] = vw_top_bits(doubt[k]);
+            *count += vw_top_bits(doubt[k]) != 0;
         }
         enough = *count >= WORTH_REDOING;
     }
     EACH_NARROW_WAY(k)
     vf_store(out + at + k * VECTOR_BYTES, value[k]);
     return enough;
+}
+
+/* Most vectors have only one lane in doubt. */
+static NOINLINE void redo(const set_aside *s, size_t count, char *out) {
+    float x[ASIDE * FLOAT_LANES];
+    uint16_t from[ASIDE * FLOAT_LANES];
+    size_t n = 0;
+    for (size_t k = 0; k < count; k++) {
+        for (uint32_t left = s->lanes[k]; left; left &= left - 1, n++) {
+            from[n] = (uint16_t)(k * FLOAT_LANES + (size_t)__builtin_ctz(left));
+            memcpy(x + n, (const float *)s->x + from[n], sizeof *x);
+        }
+    }
+    if (n > 0) loop_as_doubles(x, NULL, NULL, x, n);
+    for (size_t i = 0; i < n; i++)
+        memcpy(out + s->place[from[i] / FLOAT_LANES] + from[i] % FLOAT_LANES * sizeof *x, x + i,
+               sizeof *x);
 }
 
 /* A whole number of steps. */
@@ -56,10 +79,7 @@ static NOINLINE void narrow_steps(const char *x, char *out, size_t bytes) {
         size_t count = 0;
         for (bool enough = false; at < bytes && LIKELY(!enough); at += NARROW_STEP)
             enough = narrow_step(x, out, at, &s, &count);
-        if (count == 0) return;
-        loop_as_doubles(s.x, NULL, NULL, s.x, count * FLOAT_LANES);
-        for (size_t k = 0; k < count; k++)
-            vf_store(out + s.place[k], s.x[k]);
+        redo(&s, count, out);
     }
 }
 
