@@ -160,22 +160,36 @@ enum { PAIR_CHAINS = LANES > 1 ? 2 : 4, PAIR_STRIDE = PAIR_CHAINS * LANES };
 
 typedef struct {
     splitter high, low;
-    vd scale, low_scale;
+    vd one;
     vw least, greatest; /* of the upper halves of the sizes of the rounded products */
 } product_splitter;
+
+/* As splitter_add for a term that needs no scale, but gives what is left. No operand of the
+ * multiplier is wanted afterwards, so none has to be copied first. */
+INLINE vd splitter_take(splitter *s, size_t c, vd term, vd one) {
+    const vd before = s->hi[c];
+    s->hi[c] = before + term;
+    return vd_mul_add(term, one, before - s->hi[c]);
+}
 
 /* Adds a stride, or what there is of it. The chains share what they can, to fit in registers. */
 INLINE void product_splitter_add(product_splitter *s, const double *x, const double *y, size_t n) {
     vu bits[PAIR_CHAINS];
+    vd left[2];
     UNROLLED (size_t c = 0; c < PAIR_CHAINS; c++) {
         vpair p = {vd_set(0), vd_set(0)};
         if (c * LANES < n)
             p = two_product(run_load(x, false, c * LANES, n, 0),
                             run_load(y, false, c * LANES, n, 0));
         bits[c] = vd_bits(p.hi);
-        splitter_add(&s->high, (int)c, 0, p.hi, s->scale, false);
-        splitter_add(&s->low, (int)c, 0, p.lo, s->low_scale, false);
-        if (c % 2 == 0) continue;
+        const vd high = splitter_take(&s->high, c, p.hi, s->one),
+                 low = splitter_take(&s->low, c, p.lo, s->one);
+        if (c % 2 == 0) {
+            left[0] = high, left[1] = low;
+            continue;
+        }
+        s->high.lo[0] += vd_mul_add(high, s->one, left[0]);
+        s->low.lo[0] += vd_mul_add(low, s->one, left[1]);
         const vw sizes = vu_high_words(bits[c - 1], bits[c]) & (UINT32_MAX >> 1);
         s->least = vw_min(s->least, sizes), s->greatest = vw_max(s->greatest, sizes);
     }
@@ -185,21 +199,21 @@ typedef struct {
     int least, greatest;
 } field_range;
 
-INLINE piece product_splitter_finish(const splitter *s, double scale) {
+INLINE piece product_splitter_finish(const splitter *s, double unit) {
     piece sum;
-    splitter_finish(s, PAIR_CHAINS, 3, 1, &sum);
-    return piece_unscaled((piece){sum.hi, sum.lo, 0}, scale);
+    splitter_finish(s, PAIR_CHAINS, 3 * unit, unit, &sum);
+    return (piece){sum.hi, sum.lo, 0};
 }
 
 /* Splits the rounded products, and their errors against a scale 2^53 finer. Gives the products'
  * range, which tells whether that was exact, so that the sums need no watching. */
 static field_range split_products(const double *x, const double *y, size_t n, int exponent,
                                   piece sum[2]) {
-    double scale = f64_power_of_two(-exponent), low_scale = f64_power_of_two(53 - exponent);
-    product_splitter s = {splitter_start(3), splitter_start(3),      vd_set(scale),
-                          vd_set(low_scale), (vw)vu_set(UINT64_MAX), (vw)vu_set(0)};
+    const double unit = f64_power_of_two(exponent), low_unit = f64_power_of_two(exponent - 53);
+    product_splitter s = {splitter_start(3 * unit), splitter_start(3 * low_unit), vd_hidden_one(),
+                          (vw)vu_set(UINT64_MAX), (vw)vu_set(0)};
     size_t i = 0;
-    for (; i + PAIR_STRIDE <= n; i += PAIR_STRIDE)
+    _Pragma("GCC unroll 2") for (; i + PAIR_STRIDE <= n; i += PAIR_STRIDE)
         product_splitter_add(&s, x + i, y + i, PAIR_STRIDE);
     if (i < n) {
         /* The zeros past the end are not products. */
@@ -208,8 +222,8 @@ static field_range split_products(const double *x, const double *y, size_t n, in
         product_splitter_add(&s, x + i, y + i, n % PAIR_STRIDE);
         s.least = least;
     }
-    sum[0] = product_splitter_finish(&s.high, scale);
-    sum[1] = product_splitter_finish(&s.low, low_scale);
+    sum[0] = product_splitter_finish(&s.high, unit);
+    sum[1] = product_splitter_finish(&s.low, low_unit);
     vu least = vu_min_upper((vu)s.least, (vu)s.least << 32),
        greatest = vu_max_upper((vu)s.greatest, (vu)s.greatest << 32);
     EACH_SWAP (d) {

@@ -16,7 +16,7 @@ typedef struct {
     sb_acc *acc;
     split_scale scale;
     int pause, next_pause; /* blocks that go straight to add_wide, after several have had to */
-    bool sifting;          /* the last block had a few products far below the rest */
+    unsigned sifted;       /* blocks in a row that had a few products far below the rest */
     bool has_zeros;        /* among products of floats */
     bool bins_open;
     size_t unswept;
@@ -44,9 +44,9 @@ static bool add_narrow_sum(adder *a, staged block, size_t n) {
     return true;
 }
 
-static bool add_narrow_dot(adder *a, staged block, size_t n) {
+static bool add_narrow_dot(adder *a, staged block, size_t n, bool sifted) {
     piece p[2];
-    if (!ISA(sb_block_dot_exact)(block.x, block.y, n, a->sifting, &a->scale, p)) return false;
+    if (!ISA(sb_block_dot_exact)(block.x, block.y, n, sifted, &a->scale, p)) return false;
     deposit_piece(a->acc, p[0], block.terms);
     deposit_piece(a->acc, p[1], 0);
     return true;
@@ -97,9 +97,11 @@ INLINE bool looks_tiny(staged block) {
 static bool add_narrow(adder *a, staged *block, size_t n) {
     if (!block->y) return !looks_wide(block->x, false, n) && add_narrow_sum(a, *block, n);
     if (looks_tiny(*block)) return false;
-    if (a->sifting) a->sifting = sift(a, block, n);
-    if (add_narrow_dot(a, *block, n)) return true;
-    return (a->sifting = sift(a, block, n)) && add_narrow_dot(a, *block, n);
+    const unsigned before = a->sifted;
+    bool sifted = before >= 2 && sift(a, block, n), done = add_narrow_dot(a, *block, n, sifted);
+    if (!done) done = (sifted = sift(a, block, n)) && add_narrow_dot(a, *block, n, true);
+    a->sifted = sifted ? before + (before < 2) : 0;
+    return done;
 }
 
 static void add_one_by_one(sb_acc *acc, staged block, size_t n) {
@@ -160,8 +162,8 @@ static void add_floats(sb_acc *acc, const void *x, const void *y, size_t length,
     a.acc = acc;
     a.scale = (split_scale){0};
     a.pause = a.next_pause = 0;
-    a.sifting = a.has_zeros = a.bins_open = false;
-    a.unswept = 0;
+    a.has_zeros = a.bins_open = false;
+    a.unswept = a.sifted = 0;
     for (size_t i = 0, n; i < length; i += n) {
         const void *xi = float_at(x, f32, (ptrdiff_t)i), *yi = partner_at(y, f32, (ptrdiff_t)i);
         n = block_length(xi, length - i, f32, skip_nan);
