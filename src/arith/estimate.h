@@ -1,9 +1,10 @@
 /* A sum in three doubles a lane, which usually settles how the exact sum rounds.
  *
  * The exact sum is within `error` of hi + lo, up to the roundings in adding up `error` itself, for
- * which its readers allow a factor of 2. An error of zero means that nothing was lost, and that is
- * what decides ties and exact cancellation. `hi` starts at -0 and stays there only while every term
- * is -0. Overflow leaves something that is not finite, and the lane undecided. */
+ * which its readers allow a factor of 2. A split of floats (cpu/kernels/block_float_split.c) uses
+ * most of that factor itself. An error of zero means that nothing was lost, and that is what
+ * decides ties and exact cancellation. `hi` starts at -0 and stays there only while every term is
+ * -0. Overflow leaves something that is not finite, and the lane undecided. */
 #ifndef SB_ARITH_ESTIMATE_H
 #define SB_ARITH_ESTIMATE_H
 

@@ -5,7 +5,7 @@
  * rounded by at most 2^m e, where e = 2^-25 u. So in each lane, a round of 8 terms loses 4 e in
  * what they left, if they are products, and 12 e in adding that up by pairs; and adding up 8 rounds
  * loses at most 21 e for each. Such a leg adds up to little over 8 units, and goes into doubles,
- * where an addition loses e / 8 for each leg in it. There are at most 32 legs, so with one for each
+ * where an addition loses e / 8 for each leg in it. There are at most 64 legs, so with one for each
  * and 8 others, that is less than 2 e a round. Underflow loses less than e if the unit is at least
  * 2^-100. That makes 40 e a round. An estimate may be out by twice its error, and in so short a
  * run, adding up errors needs next to none of that factor.

@@ -1,4 +1,4 @@
-/* Gives a block of floats its own copy of a mask, in which no vector's bits straddle a byte. */
+/* Gives a block of floats its own copy of a mask, which starts on a byte. */
 #include "cpu/kernels/float_blocks.h"
 #include "cpu/kernels/mask.h"
 

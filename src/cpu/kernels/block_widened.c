@@ -27,8 +27,8 @@ INLINE bool widened_sum(float_block r, size_t n, piece *sum, size_t *terms, bool
             part[2 * c] = vd_mul_add(vf_low(a), dot ? vf_low(b) : one, part[2 * c]);
             part[2 * c + 1] =
                 kind ? vd_mul_add(vf_high(a), dot ? vf_high(b) : one, part[2 * c + 1])
-                      : vd_mul_add(vd_widen(stride.x + at + LANES), dot ? vd_widen(stride.y + at + LANES) : one,
-                                   part[2 * c + 1]);
+                     : vd_mul_add(vd_widen(stride.x + at + LANES),
+                                  dot ? vd_widen(stride.y + at + LANES) : one, part[2 * c + 1]);
             if (!dot) size[c] += vf_abs(a);
             if (dot) size[c % 2] = vf_mul_add(a, a, size[c % 2]);
             if (dot) size[2 + c % 2] = vf_mul_add(b, b, size[2 + c % 2]);
@@ -65,5 +65,5 @@ INLINE bool widened_sum(float_block r, size_t n, piece *sum, size_t *terms, bool
 
 bool ISA(sb_block_widened_f32)(const float_block *block, size_t n, piece *sum, size_t *terms) {
     return block->y ? WITH_GAPS(widened_sum, block->kind, *block, n, sum, terms, true)
-                  : WITH_GAPS(widened_sum, block->kind, *block, n, sum, terms, false);
+                    : WITH_GAPS(widened_sum, block->kind, *block, n, sum, terms, false);
 }

@@ -15,7 +15,8 @@ INLINE size_t block_length(const void *x, size_t left, bool f32, bool skip_nan) 
     return left <= most ? left : most - (uintptr_t)x % CACHE_LINE / (f32 ? 4 : 8);
 }
 
-/* The block's sum is within `error` of hi + lo. hi is -0 and lo zero just when every term is -0. */
+/* The block's sum is hi + lo, with `error` as in an estimate. hi is -0 and lo zero just when every
+ * term is -0. */
 typedef struct {
     double hi, lo, error;
 } piece;

@@ -15,7 +15,7 @@ INLINE gaps gaps_of(const sb_tile *tile, bool skip_nan) {
 
 /* Calls `function` with its last argument as a constant, unless speed does not repay compiling it
  * three times. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || LANES == 1
 #define WITH_GAPS(function, kind, ...) function(__VA_ARGS__, kind)
 #else
 #define WITH_GAPS(function, kind, ...)                      \
