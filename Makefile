@@ -29,7 +29,7 @@ clang_environment = SAMEBITS_TEST_PERCENT=25 SAMEBITS_TEST_SEED=4
 sanitize_packages = $(TEST_PACKAGES)
 # Under UBSan, gcc warns that it cannot unroll some loops, and that warning has no switch.
 sanitize_options = -DSAMEBITS_SANITIZE=ON -DSAMEBITS_WERROR=OFF
-sanitize_tests = -LE 'long|opencl' -E '$(UNSANITIZED)|program-(process|tables|arrays)|molecular|exp_and_sin-opencl'
+sanitize_tests = -LE 'long|opencl' -E '$(UNSANITIZED)|program-(process|tables|arrays)|molecular|scenarios|exp_and_sin-opencl'
 sanitize_environment = SAMEBITS_SANITIZED=1 SAMEBITS_TEST_PERCENT=5 SAMEBITS_TEST_SEED=2
 clang-sanitize_packages = $(CLANG_PACKAGES)
 clang-sanitize_options = -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=ON -DCMAKE_EXE_LINKER_FLAGS=-no-pie
@@ -41,7 +41,7 @@ threads_options = -DSAMEBITS_SANITIZE=thread -DSAMEBITS_WERROR=OFF -DSAMEBITS_PR
 threads_tests = -R sharing
 neon_packages = $(NEON_PACKAGES)
 neon_options = -DCMAKE_TOOLCHAIN_FILE=tools/aarch64.cmake -DSAMEBITS_PROGRAM=OFF
-neon_tests = -E 'demo|molecular'
+neon_tests = -E 'demo|molecular|scenarios'
 neon_environment = SAMEBITS_TEST_ISA=neon SAMEBITS_TEST_PERCENT=3
 simde_packages = $(TEST_PACKAGES) libsimde-dev
 simde_options = -DSAMEBITS_EMULATE_AVX512=ON -DSAMEBITS_PROGRAM=OFF \

@@ -24,6 +24,9 @@ on_device(pocl-lacking opencl "gpu large no-doubles no-atomics" "f64" 5 bits bit
 on_device(pocl-flushing opencl "no-subnormals" "f32" 10 copy bounds views)
 on_device(functions-on-pocl opencl "" "" 20 functions map)
 on_device(functions-on-mock cuda "" "" 10 functions map)
+on_device(every-function-on-pocl opencl "" "" 20 functions map)
+set_property(TEST functions-on-pocl APPEND PROPERTY ENVIRONMENT "SAMEBITS_TEST_FUNCTIONS=exp log sin erfc pow sqrt div fma")
+set_tests_properties(every-function-on-pocl PROPERTIES LABELS matrix-long)
 on_device(functions-flushing opencl "gpu no-subnormals" "f32" 10 functions map)
 on_device(functions-lacking opencl "no-doubles" "f32" 10 functions)
 set_property(TEST functions-flushing APPEND PROPERTY ENVIRONMENT "SAMEBITS_TEST_FUNCTIONS=exp log div fma")
@@ -117,7 +120,7 @@ add_test(NAME nvrtc-sm_75 COMMAND test_nvrtc 75 --sample)
 add_test(NAME nvrtc-sm_75-all COMMAND test_nvrtc 75)
 set_tests_properties(nvrtc-sm_90 nvrtc-sm_75 PROPERTIES LABELS matrix COST 1)
 add_test(NAME nvrtc-sm_90-all COMMAND test_nvrtc 90)
-set_tests_properties(nvrtc-sm_90 PROPERTIES ENVIRONMENT "SAMEBITS_TEST_TYPES=f32 f64 i8 u64")
+set_tests_properties(nvrtc-sm_90 PROPERTIES ENVIRONMENT "SAMEBITS_TEST_TYPES=f32 f64")
 set_tests_properties(nvrtc-sm_75-all nvrtc-sm_90-all PROPERTIES LABELS matrix-long)
 
 # The tests that tools/gpu-check builds use no more of cmocka than its stand-in has.

@@ -10,6 +10,8 @@
 /* Up to here, terms are sooner taken one by one. */
 enum { FEW_TERMS = 24 };
 
+enum { SHORTEST_IN_PLACE = 384 }; /* for dot_in_place */
+
 INLINE size_t sift_few(char *to, const char *from, sb_grid g, const sb_field *mask, size_t size) {
     uint64_t bits = field_chunk(mask, 0);
     if (mask->twist) bits = bits_twist(bits, mask->twist);
@@ -58,7 +60,7 @@ static NOINLINE bool dot_in_place(const sb_job *job, const void *x, const void *
 }
 
 INLINE bool suits_in_place(const sb_job *job, sb_grid terms, const sb_field *mask) {
-    return job->op == SB_DOT && job->length >= 3 * SHORT_RUN && job->input == SB_F32 &&
+    return job->op == SB_DOT && job->length >= SHORTEST_IN_PLACE && job->input == SB_F32 &&
            job->result == SB_F32 && !job->has_initial && !job->skip_nan && terms.step == 1 &&
            !mask->twist;
 }

@@ -118,11 +118,8 @@ INLINE uint64_t mask_word(const GLOBAL uint8_t *mask, uint32_t twist, int64_t fi
     }
     const uint64_t at = (uint64_t)first, shift = at % 8, bytes = (shift + (uint64_t)n + 7) / 8;
     mask += at / 8;
-    if (bytes >= 8) {
-        UNROLLED (int k = 0; k < 8; k++)
-            bits |= (uint64_t)mask[k] << 8 * k;
-        return bits >> shift | (uint64_t)mask[bytes - 1] << 1 << (63 - shift);
-    }
+    if (bytes >= 8)
+        return load_eight_bytes(mask) >> shift | (uint64_t)mask[bytes - 1] << 1 << (63 - shift);
     /* How many bytes a short row has is too irregular for a branch. */
     NOT_UNROLLED (uint64_t from = 0; from < (uint64_t)n + 7; from += 32) {
         UNROLLED (uint64_t k = from / 8; k < from / 8 + 4; k++)

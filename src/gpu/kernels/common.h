@@ -92,6 +92,14 @@ INLINE uint64_t load_element(const GLOBAL void *base, int64_t i, size_t size) {
     return size == 2 ? ((const GLOBAL uint16_t *)base)[i] : ((const GLOBAL uint8_t *)base)[i];
 }
 
+/* From any address. A compiler makes one load of them where it may. */
+INLINE uint64_t load_eight_bytes(const GLOBAL uint8_t *from) {
+    uint64_t bits = 0;
+    UNROLLED (int k = 0; k < 8; k++)
+        bits |= (uint64_t)from[k] << 8 * k;
+    return bits;
+}
+
 INLINE uint64_t vector_at(const GLOBAL void *base, gpu_vector v, int64_t i) {
     size_t size = type_size((sb_type)v.type);
     uint64_t bits = load_element(base, v.first + i * v.stride, size);

@@ -18,11 +18,9 @@ typedef struct {
 INLINE uint64_t batch_mask(const GLOBAL uint8_t *mask, const keyed_add_params *p, int64_t i,
                            int n) {
     if (!GAPS || !p->masked) return UINT64_MAX;
+    if (n == BATCH_TERMS)
+        return bits_twist(load_eight_bytes(mask + p->mask_offset + i / 8), p->mask_twist);
     uint64_t bits = 0;
-    if (n == BATCH_TERMS) {
-        __builtin_memcpy(&bits, mask + p->mask_offset + i / 8, sizeof bits);
-        return bits_twist(bits, p->mask_twist);
-    }
     NOT_UNROLLED (int k = 0; k < n; k++)
         bits |= (uint64_t)is_present(mask, p, (uint64_t)(i + k)) << k;
     return bits;
