@@ -27,9 +27,9 @@ INLINE uint64_t batch_mask(const GLOBAL uint8_t *mask, const keyed_add_params *p
 }
 
 INLINE bool is_skipped(raw_term raw, const keyed_add_params *p) {
+    if (!GAPS || !type_is_float((sb_type)INPUT)) return false;
     const float_format f = format_of((sb_type)INPUT);
-    return GAPS && type_is_float((sb_type)INPUT) &&
-           (p->skip_nan != 0) & ((raw.x & (f.sign - 1)) > f.infinity);
+    return (p->skip_nan != 0) & ((raw.x & (f.sign - 1)) > f.infinity);
 }
 
 INLINE int lowest_bit(uint64_t bits) {
