@@ -4,9 +4,23 @@
 #include "base/error.h"
 #include "gpu/copy.h"
 #include "ops/plan.h"
+#include "ops/run.h"
 #include "ops/transfer.h"
 
+/* False, with nothing done, unless it is a short vector that goes to a dense one as it is. */
+static bool copy_short_vector(const sb_view *to, const sb_view *from) {
+    view_run out, in;
+    if (!is_dense_vector(to, &out) || out.n > LONGEST_COPIED_RUN || !view_is_run(from, &in) ||
+        from->ndim != 1 || in.n != out.n || from->type != to->type ||
+        runs_overlap(to, out, from, in))
+        return false;
+    sb_pack(to->data, 0, from->data, 1, 0, in.n, (ptrdiff_t)in.step,
+            (sb_packing){.type = from->type});
+    return true;
+}
+
 sb_status sb_copy(sb_queue *queue, const sb_view *to, const sb_view *from) {
+    if (on_cpu(queue) && copy_short_vector(to, from)) return SB_OK;
     sb_placed destination, source;
     TRY(sb_output_check(queue, to, "the destination", &destination.where));
     TRY(sb_view_check(queue, from, "the source", &source.where));

@@ -28,6 +28,16 @@ INLINE powers powers_add(powers s, vu x, sb_type type) {
                     long_sum_add(s.ab, vu_mul_low(a, size)), long_sum_add(s.aa, vu_mul_low(a, a))};
 }
 
+/* Two of 64 bits. If they are signed, a is at most 2^31, so both a b fit a word, and both a^2. */
+INLINE powers powers_add_pair(powers s, vu x, vu y, sb_type type) {
+    const powers both = powers_add(powers_add(s, x, type), y, type);
+    if (!type_is_signed(type)) return both;
+    const vu u = vu_abs(x), v = vu_abs(y);
+    return (powers){
+        both.x, both.bb, long_sum_add(s.ab, vu_mul_low(u >> 32, u) + vu_mul_low(v >> 32, v)),
+        long_sum_add(s.aa, vu_mul_low(u >> 32, u >> 32) + vu_mul_low(v >> 32, v >> 32))};
+}
+
 /* Element k of the 8 bytes in each lane, extended. */
 INLINE vu element_of(vu word, size_t k, sb_type type) {
     const int bits = 8 * (int)type_size(type);
@@ -183,7 +193,7 @@ INLINE void add_rows(sb_panel *panel, sb_tile t, size_t count, sb_type type, boo
         for (; size == 8 && i + 16 <= bytes; i += 16) {
             vd pair[2];
             vd_load_pairs(pair, (const double *)(x + i), t.stride);
-            s = powers_add(powers_add(s, vd_bits(pair[0]), type), vd_bits(pair[1]), type);
+            s = powers_add_pair(s, vd_bits(pair[0]), vd_bits(pair[1]), type);
         }
         for (; i + 8 <= bytes; i += 8) {
             const vu word = gather(x + i, stride, SB_U64);
