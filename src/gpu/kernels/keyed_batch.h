@@ -32,7 +32,7 @@ INLINE bool load_batch(batch *b, keyed_add_params p, int scale, const GLOBAL uin
     if (p.x.row == 1 && p.key.row == 1) {
         p.x.row = p.key.row = 1;
         VECTOR_LOOP (int k = 0; k < DEPTH; k++) {
-            const raw_term raw = load_plain(x, key, &p, i + k, !GAPS || present >> k & 1);
+            const raw_term raw = load_plain(x, key, &p, i + k, (present >> k & 1) | !GAPS);
             slow |= split_term(b, &counted, k, raw, &p, scale, for_rows);
         }
         prefetch_terms(x, key, &p, i);
@@ -42,7 +42,7 @@ INLINE bool load_batch(batch *b, keyed_add_params p, int scale, const GLOBAL uin
             b->low[k] = raw.x, b->key[k] = raw.key;
         }
         VECTOR_LOOP (int k = 0; k < DEPTH; k++) {
-            const raw_term raw = {b->low[k], b->key[k], 0, !GAPS || present >> k & 1};
+            const raw_term raw = {b->low[k], b->key[k], 0, (present >> k & 1) | !GAPS};
             slow |= split_term(b, &counted, k, raw, &p, scale, for_rows);
         }
     }
@@ -60,7 +60,7 @@ INLINE bool take_for_rows(LOCAL group_bins *g, bin_table t, const keyed_add_para
     EACH_COUNTED (k, b) {
         const uint32_t bin = (uint32_t)b.key[k];
         if (UNLIKELY(!group_own(&g->row_owner[bin], bin))) bin_claim(t, bin, same_aim(t), BIN_TERM);
-        group_add_to_row(g, t, bin, bin, row_term_at(&b, k));
+        group_add_to_row(g, t, bin, bin, row_term_at(&b, (int)k));
     }
     return true;
 }
