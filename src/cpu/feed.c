@@ -95,8 +95,7 @@ void sb_pass_keep_in_place(sb_pass *pass) {
 }
 
 void sb_pass_leave_unsifted(sb_pass *pass) {
-    if (pass->sifted && mask_suits_gaps(pass->plan))
-        pass->sifted = pass->packed = pass->counted = false;
+    if (mask_suits_gaps(pass->plan)) pass->sifted = pass->packed = pass->counted = false;
 }
 
 /* A stretch of the innermost reduced axis. */

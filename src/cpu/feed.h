@@ -25,7 +25,7 @@ void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reduc
  * so that it can. */
 void sb_pass_keep_in_place(sb_pass *pass);
 
-/* The same for runs that it would sift. */
+/* The same for the runs of a pass that is sifted. */
 void sb_pass_leave_unsifted(sb_pass *pass);
 
 /* All the terms of `count` results, for a pass that is not packed and has one reduced axis. */

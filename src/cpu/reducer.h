@@ -35,6 +35,12 @@ typedef struct {
     sb_tile_mask mask; /* only where cpu/mask.h says */
 } sb_tile;
 
+/* One result's n contiguous terms. Every field is given, or gcc would clear them by a slow string
+ * instruction. */
+INLINE sb_tile tile_of_run(const void *x, const void *y, size_t n, sb_tile_mask mask) {
+    return (sb_tile){x, y, 1, n, 0, 1, 0, 1, NULL, 0, 0, false, mask};
+}
+
 enum {
     FOLD_WIDTH = 2048,
     ARG_WIDTH = 1024,

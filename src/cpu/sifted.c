@@ -52,7 +52,7 @@ static size_t index_of_present(const sb_field *mask, size_t k) {
 static NOINLINE bool dot_in_place(const sb_job *job, const void *x, const void *y,
                                   const sb_field *mask, uint64_t *result) {
     const sb_tile_mask bits = {mask->at.handle, mask->bytes - 8, 0, 1};
-    const sb_tile tile = {x, y, 1, job->length, 0, 1, 0, 1, NULL, 0, 0, false, bits};
+    const sb_tile tile = tile_of_run(x, y, job->length, bits);
     float_env saved = float_env_enter();
     const size_t left = cpu_kernels()->short_sum->at_once(job, &tile, result, &(uint16_t){0});
     float_env_leave(saved);

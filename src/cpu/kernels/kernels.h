@@ -102,8 +102,8 @@ INLINE size_t band_height(const sb_tile *tile, size_t element_size) {
 }
 
 /* Whether a tile of columns is better read by masked loads, as if its vectors were not full. It is
- * if it comes from memory: AMD's prefetcher follows any other load down past the end of a band, and
- * crowds out our own. */
+ * if it comes from memory, as timed on Zen 5. The likely cause is that its prefetcher follows any
+ * other load down past the end of a band, and crowds out our own. */
 INLINE bool wants_masked_loads(const sb_tile *tile, size_t element_size) {
     return LANES == 8 && tile->length * abs_stride(tile->step) * element_size >= 16 << 20;
 }

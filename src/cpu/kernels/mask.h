@@ -1,4 +1,4 @@
-/* What mask.c and sift.c share. */
+/* Reading runs of bits from a mask. */
 #ifndef SB_CPU_KERNELS_MASK_H
 #define SB_CPU_KERNELS_MASK_H
 

@@ -160,7 +160,7 @@ INLINE size_t band_quickly(sb_panel *panel, const sb_tile *t, size_t first, size
                     ahead = band_lookahead(t, from, to, f32 ? 4 : 8);
     const size_t halves = 1 + f32;
     size_t lanes = LANES;
-    KEEP_SCALAR(lanes); /* see wants_masked_loads */
+    KEEP_SCALAR(lanes); /* so that every load is masked: see wants_masked_loads */
     while (first + halves * LANES <= t->count) {
         const char *x = float_at(t->x, f32, (ptrdiff_t)from * t->step + (ptrdiff_t)first);
         const sb_tile_mask mask = mask_from(t->mask, first, 0);

@@ -338,16 +338,13 @@ INLINE size_t finish_as(sb_panel *panel, sb_job job, size_t count, char *out, ui
                         bool to_float) {
     size_t left = 0;
     for (size_t j = 0; j < count; j += LANES) {
-        vu decided;
+        vu decided = vu_set(UINT64_MAX);
         /* One result was stored as scalars, and loading those as a vector would stall. */
         state s = count == 1 ? state_get(panel, 0) : state_load(panel, j);
         if (job.masked) s.count -= (double)job.length - vd_load(panel->present + j);
         vd value;
-        if (count > 1 && round_ordinary(s, &job, to_float, &value)) {
-            results_store(out, j, count, value, to_float);
-            continue;
-        }
-        value = state_round(s, &job, to_float, &decided);
+        if (count == 1 || !round_ordinary(s, &job, to_float, &value))
+            value = state_round(s, &job, to_float, &decided);
         results_store(out, j, count, value, to_float);
         left = results_list(undecided, left, j, count, decided);
     }

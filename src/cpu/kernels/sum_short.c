@@ -16,6 +16,7 @@ INLINE bool run_dot(const void *x, const void *y, size_t n, bool f32, estimate *
     return short_dot_estimate(s, n, sum);
 }
 
+/* Of doubles. */
 static bool one_block(const sb_job *job, const void *x, const void *y, piece *sum) {
     const size_t n = job->length;
     split_scale scale = {0};
