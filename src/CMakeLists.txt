@@ -6,6 +6,10 @@ function(samebits_objects name)
   target_include_directories(${name} PRIVATE . ../include)
   # Clang warns when it cannot vectorise a loop that asks for it, as under a sanitizer.
   target_compile_options(${name} PRIVATE -fno-math-errno $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND avx512 IN_LIST isas)
+    # GCC would clear and copy structs by string instructions, which are slow to start.
+    target_compile_options(${name} PRIVATE -mstringop-strategy=libcall)
+  endif()
   target_compile_definitions(${name} PRIVATE SB_NO_VECTOR_CALLS)
   target_link_libraries(${name} PRIVATE OpenMP::OpenMP_C)
   if(SAMEBITS_EMULATE_AVX512)
