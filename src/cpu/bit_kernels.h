@@ -33,6 +33,10 @@ typedef struct sb_mask_kernels {
      * work in place on one row, stores whole vectors, and prefetches `ahead` bytes on. */
     void (*replace)(void *to, const void *base, sb_grid from, size_t size, const uint64_t *bitmap,
                     uint64_t filler, ptrdiff_t ahead);
+    /* The same for n dense elements, a multiple of 64, under the bits of a mask from `first` on. It
+     * reads one byte more of that, and gives the number of bits that are set. */
+    size_t (*fill)(void *to, const void *from, size_t n, size_t size, const uint8_t *mask,
+                   size_t first, uint64_t filler);
     /* Copies those of n dense elements whose bits are set, from bit `first` on, and says how many.
      * It may work in place, and may store anything in the rest of n places. */
     size_t (*sift)(void *to, const void *from, size_t n, size_t size, const sb_field *mask,

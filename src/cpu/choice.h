@@ -93,6 +93,8 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
     if (is_integer_moment(job)) {
         sb_pass_prepare(pass, plan, cpu_kernels()->integer_moments, false);
         if (job->op == SB_NORM && type_size(job->input) == 8) sb_pass_keep_in_place(pass);
+        if (!pass->packed && plan->reduced_dims == 1 && job->length - 1 < SHORT_POWERS)
+            pass->reducer = cpu_kernels()->short_powers;
         return;
     }
     bool to_doubles = rounds(job) && !type_is_float(job->input);

@@ -12,6 +12,7 @@ enum {
     FEW_RESULTS = 4,         /* fewer than this are not worth a lane each */
     SHORT_SEGMENT = 48,      /* runs shorter than this are joined before a reducer sees them */
     SIFTED_RUN = 64,         /* the shortest that is worth sifting */
+    SHORTEST_FILLED = 2048,  /* and worth a tile of its own before the last */
     FOLDED_COLUMNS = 192,    /* what narrow, dense tables are widened to */
     FOLDED_ROW_BYTES = 256   /* the same for masked ones, whose tiles should stay tall */
 };
@@ -24,6 +25,13 @@ INLINE bool can_sift(const sb_plan *plan) {
     return plan_inner(plan)->mask == 1 && plan_inner(plan)->n >= SIFTED_RUN &&
            plan->job.length > SUM_BLOCK && !op_is_arg(plan->job.op) &&
            type_size(plan->job.input) >= 4;
+}
+
+/* Whether a filler is sooner reduced than sifted out. */
+INLINE bool is_cheap(const sb_plan *plan) {
+    const sb_job *job = &plan->job;
+    return OP_MERGE(job->op) != SB_SUM && job->op != SB_PROD && !type_is_float(job->result) &&
+           job->length > (size_t)4 * SHORTEST_FILLED && plan_fits_cache(plan);
 }
 
 /* Where the mask runs across the rows of a tile, as it does for a transposed array, a tile takes
@@ -65,7 +73,8 @@ void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reduc
         plan->reduced_dims > 1 && inner->n * lane->n < SHORT_SEGMENT && !op_is_arg(plan->job.op);
     bool masked = plan->job.masked && plan->job.length > 0;
     bool packed = !in_place || in_scraps || masked;
-    *pass = (sb_pass){plan, reducer, plan->job, reducer->width, columns, packed, false, false, 0};
+    *pass = (sb_pass){plan,   reducer, plan->job, reducer->width, columns,
+                      packed, false,   false,     false,          0};
     pass->job.were_integers = to_doubles;
     pass->job.masked = masked;
     if (to_doubles) pass->job.input = SB_F64;
@@ -74,7 +83,9 @@ void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reduc
         pass->counted = sb_mask_needs_counts(&pass->job);
         pass->filler = sb_mask_filler(&pass->job);
     }
-    if (masked && in_place && !across && can_sift(plan)) {
+    const bool in_runs = masked && in_place && !across;
+    pass->plain_runs = in_runs && plan->reduced_dims == 1 && inner->mask == 1 && !plan->mask_twist;
+    if (in_runs && can_sift(plan) && !(pass->plain_runs && is_cheap(plan))) {
         pass->sifted = true, pass->job.masked = false, pass->width = 1;
         /* Without fillers, a minimum of nothing would pass for one of skipped NaNs. */
         pass->counted |= op_is_extremum(plan->job.op) && type_is_float(plan->job.input);
@@ -225,10 +236,23 @@ static size_t feed_band(const sb_pass *pass, sb_panel *panel, sb_tile_room *room
     return rows * n;
 }
 
+/* Adds most of a plain run, and returns where it stopped. */
+static size_t feed_plain_run(const sb_pass *pass, sb_panel *panel, sb_tile_room *room,
+                             sb_dim origin, size_t from, size_t to) {
+    for (size_t n, present; to - from > SHORTEST_FILLED; from += n) {
+        n = min_size(tile_elements(pass), (to - from - 8) & ~(size_t)63);
+        const sb_tile tile = sb_fill_tile(room, pass, origin, from, n, &present);
+        if (pass->counted) panel->present[0] += (double)present;
+        pass->reducer->add(panel, &pass->job, &tile);
+    }
+    return from;
+}
+
 static NOINLINE bool feed_packed(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_t count,
                                  size_t from, size_t to) {
     sb_tile_room room;
     room.exact = true;
+    if (pass->plain_runs && count == 1) from = feed_plain_run(pass, panel, &room, origin, from, to);
     bool fold = pass->job.masked && pass->columns && can_fold(pass->plan);
     size_t fitting = tile_elements(pass) / count;
     size_t copies = fold ? fold_start(pass, panel, count, to - from,

@@ -13,6 +13,7 @@ typedef struct {
     bool columns;    /* tiles run across results, rather than along terms */
     bool packed;     /* tiles are copies */
     bool sifted;     /* the copies leave out what the mask does, so the reducer sees none */
+    bool plain_runs; /* each result's terms lie side by side, and so do their bits */
     bool counted;    /* panels count the terms that the mask leaves */
     uint64_t filler; /* what the others become */
 } sb_pass;

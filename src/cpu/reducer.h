@@ -50,6 +50,7 @@ enum {
     EXACT_WIDTH = 16,
     ROUGH_FACTORS = 1 << 18, /* the most for rough_product */
     SHORT_MOMENTS = 1024,    /* the most terms of rows for short_moments */
+    SHORT_POWERS = 32,       /* and for short_powers; longer rows are better taken one at a time */
     SHORT_RUN = 128,         /* the most terms for short_sum; up to here, exact ties are common */
     SUM_BLOCK = 2048         /* the most in a block; short reducers take a lone run of this many */
 };
@@ -133,7 +134,8 @@ typedef size_t sb_segment_adder(const sb_job *job, const void *x, ptrdiff_t step
     X(short_sum) X(sum_estimate) X(careful_sum) X(integer_total) \
     X(short_product) X(rough_product) X(product_estimate)        \
     X(careful_product) X(short_moments) X(table_moments)         \
-    X(rough_moments) X(moments_estimate) X(integer_moments)
+    X(rough_moments) X(moments_estimate) X(integer_moments) \
+    X(short_powers)
 /* clang-format on */
 
 /* Everything that is compiled once for each instruction set, by element type. */

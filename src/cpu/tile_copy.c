@@ -67,7 +67,7 @@ INLINE void replace_in_copy(sb_tile_room *room, const sb_pass *pass, const opera
 
 /* Copies and replaces in one pass, where the layout allows. The next tile lies `along` its rows, or
  * else below them. */
-static void copy_masked(sb_tile_room *room, const sb_pass *pass, const operand *o, sb_grid g,
+INLINE void copy_masked(sb_tile_room *room, const sb_pass *pass, const operand *o, sb_grid g,
                         bool along) {
     size_t size = type_size(pass->job.input);
     if (g.step != 1 || o->swap || pass->job.were_integers || (uintptr_t)o->base & (size - 1) ||
@@ -153,6 +153,24 @@ sb_tile sb_copy_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, siz
     }
     if (masked) replace_in_copy(room, pass, &x, count * most);
     if (masked && y.base) replace_in_copy(room, pass, &y, count * most);
+    return tile;
+}
+
+sb_tile sb_fill_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t from, size_t n,
+                     size_t *present) {
+    const sb_plan *plan = pass->plan;
+    const size_t size = type_size(plan->job.input),
+                 first = (size_t)(plan->first.mask + origin.mask) + from;
+    const sb_mask_kernels *k = cpu_kernels()->mask;
+    const ptrdiff_t at = (ptrdiff_t)(from * size);
+    *present = k->fill(room->x.bytes, plan->x + origin.x * (ptrdiff_t)size + at, n, size,
+                       plan->mask, first, pass->filler);
+    if (plan->y)
+        k->fill(room->y.bytes, plan->y + origin.y * (ptrdiff_t)size + at, n, size, plan->mask,
+                first, 0);
+    sb_tile tile = tile_of_run(room->x.bytes, plan->y ? room->y.bytes : NULL, n,
+                               (sb_tile_mask){NULL, 0, 0, 0});
+    tile.index_step = plan_inner(plan)->out, tile.index = (int64_t)from * tile.index_step;
     return tile;
 }
 

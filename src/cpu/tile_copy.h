@@ -33,6 +33,11 @@ sb_tile sb_copy_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, siz
 sb_tile sb_copy_band(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t from,
                      size_t rows, size_t n);
 
+/* What sb_copy_tile would give for a pass that has `plain_runs`, sooner and with no bitmap. It
+ * takes n terms, a multiple of 64, that are not the last 8, and counts those that are present. */
+sb_tile sb_fill_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t from, size_t n,
+                     size_t *present);
+
 /* For a sifted pass: a tile of the terms that are present, which may be none. It takes them from
  * term *from on, which it moves towards `to`. */
 sb_tile sb_sift_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t *from,

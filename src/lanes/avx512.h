@@ -120,6 +120,23 @@ INLINE void vd_load_pairs(vd column[2], const double *p, ptrdiff_t stride) {
     column[1] = _mm512_unpackhi_pd(even, odd);
 }
 
+/* In half as many loads as two pairs take. */
+INLINE void vd_load_wide_quads(vd column[4], const double *p, ptrdiff_t stride) {
+    vd rows[4]; /* 0 and 2; 1 and 3; 4 and 6; 5 and 7 */
+    UNROLLED (int i = 0; i < 4; i++) {
+        const double *row = p + (i + (i & 2)) * stride;
+        rows[i] = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(row)),
+                                     _mm256_loadu_pd(row + 2 * stride), 1);
+    }
+    const vd top[2] = {_mm512_unpacklo_pd(rows[0], rows[1]), _mm512_unpackhi_pd(rows[0], rows[1])};
+    const vd bottom[2] = {_mm512_unpacklo_pd(rows[2], rows[3]),
+                          _mm512_unpackhi_pd(rows[2], rows[3])};
+    UNROLLED (int c = 0; c < 2; c++) {
+        column[c] = __builtin_shufflevector(top[c], bottom[c], 0, 1, 4, 5, 8, 9, 12, 13);
+        column[c + 2] = __builtin_shufflevector(top[c], bottom[c], 2, 3, 6, 7, 10, 11, 14, 15);
+    }
+}
+
 INLINE void vf_load_quads(vf column[4], const float *p, ptrdiff_t stride) {
     vf row[4];
     UNROLLED (int i = 0; i < 4; i++)

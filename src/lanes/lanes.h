@@ -60,6 +60,25 @@ INLINE vf vf_abs(vf x) {
     return (vf)((vw)x & (UINT32_MAX >> 1));
 }
 
+/* A bound, raised to |x|. If either is NaN it may be anything. */
+INLINE vf vf_raise_to_size(vf bound, vf x) {
+#if defined(SB_ISA_AVX512) && !defined(SB_EMULATE_AVX512)
+    return _mm512_range_ps(bound, x, 0xb);
+#else
+    return (vf)vw_max((vw)bound, (vw)vf_abs(x));
+#endif
+}
+
+/* A bound, lowered to |x| - 1 as integers unless x is 0. It starts at all ones, and stays above
+ * infinity until it is lowered. If x is NaN it may be anything. */
+INLINE vw vw_lower_to_size(vw bound, vf x) {
+#if defined(SB_ISA_AVX512) && !defined(SB_EMULATE_AVX512)
+    return (vw)_mm512_range_ps((vf)bound, (vf)((vw)x - 1), 0xa); /* which skips quiet NaNs */
+#else
+    return vw_min(bound, (vw)vf_abs(x) - 1);
+#endif
+}
+
 /* Maximum and minimum in which only the upper 32 bits of each lane mean anything. They are as good
  * for comparing exponents, and cheaper than 64-bit ones. */
 INLINE vu vu_max_upper(vu a, vu b) {
@@ -89,6 +108,9 @@ INLINE vd vd_hidden_one(void) {
 INLINE vf vf_of_halves(vd low, vd high) {
 #if LANES == 1
     return (vf){(float)low, (float)high};
+#elif LANES == 8
+    return __builtin_shufflevector(_mm512_cvtpd_ps(low), _mm512_cvtpd_ps(high), 0, 1, 2, 3, 4, 5, 6,
+                                   7, 8, 9, 10, 11, 12, 13, 14, 15);
 #else
     typedef double both __attribute__((vector_size(16 * LANES)));
     const union {
@@ -97,6 +119,14 @@ INLINE vf vf_of_halves(vd low, vd high) {
     } x = {{low, high}};
     return __builtin_convertvector(x.whole, vf);
 #endif
+}
+
+/* vf_high by way of memory. That takes longer, but no shuffle, so it suits a loop that is short of
+ * vector units. */
+INLINE vd vf_high_stored(vf x) {
+    if (LANES < 4) return vf_high(x);
+    __asm__("" : "+m"(x));
+    return vd_widen((const float *)&x + LANES);
 }
 
 /* Two columns of floats, as vd_load_pairs gives doubles. */
@@ -121,10 +151,46 @@ INLINE void vd_widen_pairs(vd column[2], const float *p, ptrdiff_t stride) {
     column[1] = vf_high(both);
 }
 
+/* Four columns, as vd_load_pairs gives two. */
+INLINE void vd_load_quads(vd column[4], const double *p, ptrdiff_t stride) {
+#if LANES == 8
+    vd_load_wide_quads(column, p, stride);
+#else
+    vd_load_pairs(column, p, stride), vd_load_pairs(column + 2, p + 2, stride);
+#endif
+}
+
 /* The sum of the lanes, in every lane. */
 INLINE vd vd_total(vd v) {
     EACH_SWAP (distance)
         v += vd_swap(v, distance);
+    return v;
+}
+
+/* The same for the least, if none is NaN. */
+INLINE vd vd_least(vd v) {
+    EACH_SWAP (distance)
+        v = vd_min(v, vd_swap(v, distance));
+    return v;
+}
+
+INLINE vf vf_least(vf v) {
+    v = vf_min(v, (vf)((vu)v << 32 | (vu)v >> 32));
+    EACH_SWAP (distance)
+        v = vf_min(v, (vf)vu_swap((vu)v, distance));
+    return v;
+}
+
+/* vu_max_upper of all lanes, in every lane. */
+INLINE vu vu_greatest_upper(vu v) {
+    EACH_SWAP (distance)
+        v = vu_max_upper(v, vu_swap(v, distance));
+    return v;
+}
+
+INLINE vu vu_least_upper(vu v) {
+    EACH_SWAP (distance)
+        v = vu_min_upper(v, vu_swap(v, distance));
     return v;
 }
 

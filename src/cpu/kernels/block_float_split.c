@@ -30,10 +30,7 @@ INLINE uint32_t sample_field(const float_block *r, bool dot, gaps kind) {
         const float_terms t = float_terms_at(r, i, ROUND, dot, kind);
         size = vw_max(size, (vw)vf_abs(dot ? t.x * t.y : t.x));
     }
-    vu greatest = vu_max_upper((vu)size, (vu)size << 32);
-    EACH_SWAP (d)
-        greatest = vu_max_upper(greatest, vu_swap(greatest, d));
-    return (uint32_t)(LANE(greatest, 0) >> 55);
+    return (uint32_t)(LANE(vu_greatest_upper(vu_max_upper((vu)size, (vu)size << 32)), 0) >> 55);
 }
 
 /* A round, or as much of one as n terms are. */

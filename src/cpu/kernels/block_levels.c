@@ -33,9 +33,7 @@ INLINE vu place_of(vd x) {
 }
 
 INLINE int greatest_of(vu places) {
-    EACH_SWAP (d)
-        places = vu_max_upper(places, vu_swap(places, d));
-    return (int)(LANE(places, 0) >> 32);
+    return (int)(LANE(vu_greatest_upper(places), 0) >> 32);
 }
 
 INLINE bit_range range_of(const double *x, const double *y, size_t n, bool dot) {

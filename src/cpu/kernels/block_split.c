@@ -151,9 +151,7 @@ static int least_field(const double *x, const double *y, size_t n) {
         vd a = run_load(x, false, i, n, 0), b = run_load(y, false, i, n, 0);
         least = vu_min_upper(least, vd_bits(vd_abs(a * b)) | MASK(a == 0) | MASK(b == 0));
     }
-    EACH_SWAP (d)
-        least = vu_min_upper(least, vu_swap(least, d));
-    return (int)(LANE(least, 0) >> 52);
+    return (int)(LANE(vu_least_upper(least), 0) >> 52);
 }
 
 enum { PAIR_CHAINS = LANES > 1 ? 2 : 4, PAIR_STRIDE = PAIR_CHAINS * LANES };
@@ -224,12 +222,8 @@ static field_range split_products(const double *x, const double *y, size_t n, in
     }
     sum[0] = product_splitter_finish(&s.high, unit);
     sum[1] = product_splitter_finish(&s.low, low_unit);
-    vu least = vu_min_upper((vu)s.least, (vu)s.least << 32),
-       greatest = vu_max_upper((vu)s.greatest, (vu)s.greatest << 32);
-    EACH_SWAP (d) {
-        least = vu_min_upper(least, vu_swap(least, d));
-        greatest = vu_max_upper(greatest, vu_swap(greatest, d));
-    }
+    const vu least = vu_least_upper(vu_min_upper((vu)s.least, (vu)s.least << 32));
+    const vu greatest = vu_greatest_upper(vu_max_upper((vu)s.greatest, (vu)s.greatest << 32));
     return (field_range){(int)(LANE(least, 0) >> 52), (int)(LANE(greatest, 0) >> 52)};
 }
 
@@ -251,9 +245,7 @@ INLINE int greatest_field(const double *x, const double *y, size_t n) {
         if (y) term *= run_load(y, false, i, n, 0);
         greatest = vu_max_upper(greatest, vd_bits(vd_abs(term)));
     }
-    EACH_SWAP (d)
-        greatest = vu_max_upper(greatest, vu_swap(greatest, d));
-    return (int)(LANE(greatest, 0) >> 52);
+    return (int)(LANE(vu_greatest_upper(greatest), 0) >> 52);
 }
 
 /* The exponent of the unit that brings a term with this field below 2^-10. */

@@ -31,6 +31,7 @@ INLINE ordering without_skipping(ordering k) {
 enum {
     ARG_BLOCK_BYTES = 8192, /* argmin finds the best block by its minimum, and searches only that */
     ARG_COPY = 512,         /* terms of a column that are copied at a time */
+    ARG_AHEAD = 4,          /* rows, in prefetching columns */
     ARG_BAND = 64           /* row numbers within a band fit the narrowest key */
 };
 

@@ -92,15 +92,11 @@ static KEY LEAST_KEY(ordering k, const T *x, const T *y, size_t n) {
             best[0].value = PASTE(VECTOR, min)(best[0].value, best[c].value);
             sum[0].value += sum[c].value;
         }
-        lanes found = {.bits = (best[0].bits | (signs.bits & sign)) ^ negate};
-        KEY key = GREATEST;
-        bool nan = false;
-        for (size_t j = 0; j < WIDE; j++) {
-            KEY candidate = KEY_OF(k, found.lane[j]);
-            key = candidate < key ? candidate : key;
-            nan |= (sum[0].lane[j] & GREATEST) > (KEY)format_of(FLOAT_TYPE).infinity;
-        }
-        if (nan) key = PASTE(NAMED(min), run)(k, x + done, y, block);
+        const lanes found = {.value = PASTE(VECTOR, least)(best[0].value)};
+        const UNSIGNED_OF(BITS) minus = vu_any((vu)(signs.bits & sign)) ? sign : 0;
+        const KEY key = UNLIKELY(vu_any(MASK(sum[0].value != sum[0].value)))
+                            ? PASTE(NAMED(min), run)(k, x + done, y, block)
+                            : KEY_OF(k, (KEY)((found.lane[0] | minus) ^ negate));
         least = key < least ? key : least;
         done += block;
     }
@@ -209,12 +205,24 @@ static void NAMED(arg_in_lanes)(sb_panel *panel, ordering k, sb_tile tile, size_
 
 /* Terms `from` to `to` - 1 of many columns. */
 static void NAMED(arg_across)(sb_panel *panel, ordering k, sb_tile tile, size_t from, size_t to) {
+    enum { LINE = CACHE_LINE / sizeof(T) };
+    /* So many columns are taken by whole lines of the cache, and prefetched. */
+    const size_t lines = LANES > 1 && tile_is_far(&tile, sizeof(T)) ? tile.count / LINE * LINE : 0;
     KEY key[ARG_WIDTH], row[ARG_WIDTH];
     for (size_t j = 0; j < tile.count; j++)
         key[j] = GREATEST, row[j] = 0;
+    for (size_t i = from; i < to && lines; i++) {
+        const T *x = (const T *)tile.x + (ptrdiff_t)i * tile.step;
+        for (size_t j = 0; j < lines; j += LINE) {
+            prefetch(x + j, ARG_AHEAD * tile.step * (ptrdiff_t)sizeof(T));
+            VECTOR_LOOP (size_t w = j; w < j + LINE; w++)
+                NAMED(arg_take)(&key[w], &row[w], KEY_OF(k, x[w]), i - from);
+        }
+        prefetch(x + lines, ARG_AHEAD * tile.step * (ptrdiff_t)sizeof(T));
+    }
     for (size_t i = from; i < to; i++) {
         const T *x = (const T *)tile.x + (ptrdiff_t)i * tile.step;
-        for (size_t j = 0; j < tile.count; j++)
+        for (size_t j = lines; j < tile.count; j++)
             NAMED(arg_take)(&key[j], &row[j], KEY_OF(k, x[j]), i - from);
     }
     for (size_t j = 0; j < tile.count; j++) {

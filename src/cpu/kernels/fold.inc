@@ -71,18 +71,32 @@ __attribute__((unused)) static ACC PASTE(FOLD, run)(PARAMS k, const T *x, const 
     return total;
 }
 
-/* Many columns: four rows at a time, across all of them. */
+INLINE ACC PASTE(FOLD, four)(ACC a, PARAMS k, const T *x, const T *y, ptrdiff_t at,
+                             ptrdiff_t step) {
+    (void)k, (void)y;
+    PART upper = (PART)COMBINE((PART)AT(at), (PART)AT(at + step));
+    PART lower = (PART)COMBINE((PART)AT(at + 2 * step), (PART)AT(at + 3 * step));
+    return (ACC)COMBINE(a, (ACC)(PART)COMBINE(upper, lower));
+}
+
+/* Many columns: four rows at a time, across all of them. If they are `far`, in memory, the next
+ * four are prefetched. */
 static NOINLINE void PASTE(FOLD, across)(ACC *restrict acc, PARAMS k, const T *x, const T *y,
-                                         size_t count, size_t length, ptrdiff_t step) {
+                                         size_t count, size_t length, ptrdiff_t step, bool far) {
+    enum { LINE = CACHE_LINE / sizeof(T) };
     size_t i = 0;
     (void)k, (void)y;
     for (; i + 4 <= length; i += 4) {
         ptrdiff_t row = (ptrdiff_t)i * step;
-        for (ptrdiff_t j = 0; j < (ptrdiff_t)count; j++) {
-            PART upper = (PART)COMBINE((PART)AT(row + j), (PART)AT(row + step + j));
-            PART lower = (PART)COMBINE((PART)AT(row + 2 * step + j), (PART)AT(row + 3 * step + j));
-            acc[j] = (ACC)COMBINE(acc[j], (ACC)(PART)COMBINE(upper, lower));
+        ptrdiff_t j = 0;
+        for (; !PAIRS && LANES > 1 && far && j + LINE <= (ptrdiff_t)count; j += LINE) {
+            UNROLLED (ptrdiff_t r = 4; r < 8; r++)
+                prefetch(x + row + j, r * step * (ptrdiff_t)sizeof(T));
+            VECTOR_LOOP (ptrdiff_t w = j; w < j + LINE; w++)
+                acc[w] = PASTE(FOLD, four)(acc[w], k, x, y, row + w, step);
         }
+        for (; j < (ptrdiff_t)count; j++)
+            acc[j] = PASTE(FOLD, four)(acc[j], k, x, y, row + j, step);
     }
     for (; i < length; i++) {
         ptrdiff_t row = (ptrdiff_t)i * step;
@@ -180,7 +194,7 @@ static NOINLINE void PASTE(FOLD, transposed)(ACC *restrict acc, PARAMS k, sb_til
         const size_t n = min_size(ROWS, tile.count - j);
         sb_pack(copy, n, (const T *)tile.x + (ptrdiff_t)j * tile.stride, tile.length, 1, n,
                 tile.stride, packing_of_size(sizeof(T)));
-        PASTE(FOLD, across)(acc + j, k, copy, NULL, n, tile.length, (ptrdiff_t)n);
+        PASTE(FOLD, across)(acc + j, k, copy, NULL, n, tile.length, (ptrdiff_t)n, false);
     }
 }
 
@@ -204,7 +218,9 @@ static void PASTE(FOLD, add)(sb_panel *panel, const sb_job *job, const sb_tile *
             acc[j] = (ACC)COMBINE(acc[j], row);
         }
     } else if (tile->stride == 1 && tile->count >= FOLD_MANY_COLUMNS) {
-        PASTE(FOLD, across)(acc, k, tile->x, tile->y, tile->count, tile->length, tile->step);
+        PASTE(FOLD, across)
+        (acc, k, tile->x, tile->y, tile->count, tile->length, tile->step,
+         tile_is_far(tile, sizeof(T)));
     } else if (IDEMPOTENT && rows_suit_words(tile, sizeof(T))) {
         PASTE(FOLD, in_words)(acc, k, *tile);
     } else if (IN_LANES && tile->length * sizeof(T) < BATCH_BYTES &&

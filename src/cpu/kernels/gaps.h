@@ -3,7 +3,7 @@
 #ifndef SB_CPU_KERNELS_GAPS_H
 #define SB_CPU_KERNELS_GAPS_H
 
-#include "arith/format.h"
+#include "arith/presum.h"
 #include "cpu/kernels/chunks.h"
 
 /* What is left out. No tile has both kinds. */
@@ -114,6 +114,16 @@ INLINE vd vd_if_present(presence p, vd yes, vd no) {
 
 INLINE vf vf_if_present(presence p, vf yes, vf no) {
     return (vf)if_present(p, true, (vu)yes, (vu)no);
+}
+
+/* presum32_add, with -0 in the gaps. */
+INLINE presum32 presum32_add_present(presum32 s, presence p, vf x, gaps kind) {
+    x = vf_if_present(p, x, -(vf){0});
+    presum32 next = presum32_add(s, x);
+    next.high = s.high + vf_high_stored(x);
+    if (kind != NAN_GAPS) return next;
+    return (presum32){next.low, next.high, (vw)vf_raise_to_size((vf)s.greatest, x),
+                      vw_lower_to_size(s.least, x)};
 }
 
 INLINE vd unless_nan(vd x, vd otherwise) {

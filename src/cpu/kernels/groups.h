@@ -93,7 +93,7 @@ INLINE void group_add(group_state *s, vu x, vu y, uint64_t bits, bool dot, bool 
         s->dot = short_dot_merge(s->dot, short_dot_of(vd_from_bits(x), vd_from_bits(y), false));
     if (dot && f32) {
         s->rough[0] = vd_mul_add(vf_low((vf)x), vf_low((vf)y), s->rough[0]);
-        s->rough[1] = vd_mul_add(vf_high((vf)x), vf_high((vf)y), s->rough[1]);
+        s->rough[1] = vd_mul_add(vf_high_stored((vf)x), vf_high_stored((vf)y), s->rough[1]);
         s->size += vf_abs((vf)x * (vf)y);
     }
 }
@@ -126,6 +126,13 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
                          vd present[2], gaps kind) {
     group_state s = {.wide = presum64_empty(), .narrow = presum32_empty()};
     size_t i = 0, batch = f32 ? 4 : 2;
+    for (; layout == ROWS && LANES == 8 && !f32 && i + 4 <= g->length; i += 4) {
+        vd x[4], y[4];
+        vd_load_quads(x, (const double *)g->x + i, g->stride);
+        if (dot) vd_load_quads(y, (const double *)g->y + i, g->stride);
+        UNROLLED (size_t c = 0; c < 4; c++)
+            group_add(&s, vd_bits(x[c]), vd_bits(dot ? y[c] : x[c]), 0, dot, f32, kind);
+    }
     for (; layout == ROWS && i + batch <= g->length; i += batch) {
         vu x[4] = {0}, y[4] = {0};
         rows_load_batch(x, float_at(g->x, f32, (ptrdiff_t)i), g->stride, f32 ? 4 : 8);

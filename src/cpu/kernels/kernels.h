@@ -101,11 +101,16 @@ INLINE size_t band_height(const sb_tile *tile, size_t element_size) {
     return max_size(least, min_size(128, PREFETCH_DISTANCE / (tile->count * element_size)));
 }
 
+/* Whether a tile of columns must come from memory. */
+INLINE bool tile_is_far(const sb_tile *tile, size_t element_size) {
+    return tile->length * abs_stride(tile->step) * element_size >= 16 << 20;
+}
+
 /* Whether a tile of columns is better read by masked loads, as if its vectors were not full. It is
  * if it comes from memory, as timed on Zen 5. The likely cause is that its prefetcher follows any
  * other load down past the end of a band, and crowds out our own. */
 INLINE bool wants_masked_loads(const sb_tile *tile, size_t element_size) {
-    return LANES == 8 && tile->length * abs_stride(tile->step) * element_size >= 16 << 20;
+    return LANES == 8 && tile_is_far(tile, element_size);
 }
 
 /* The bytes from a term in rows `from` to `to` - 1 of some columns to one worth prefetching: the

@@ -16,7 +16,10 @@ INLINE void copy_columns(vd *term, const sb_tile *t, bool f32, const char *x, si
 
 /* Of one group, where n >= 2. The last pair may overlap the one before. */
 INLINE void copy_pairs(vd *term, bool f32, const void *x, ptrdiff_t stride, size_t n) {
-    for (size_t next = 0; next < n; next += 2) {
+    size_t next = 0;
+    for (; !f32 && next + 4 <= n; next += 4)
+        vd_load_quads(term + next, (const double *)x + next, stride);
+    for (; next < n; next += 2) {
         size_t i = min_size(next, n - 2);
         f32 ? vd_widen_pairs(term + i, (const float *)x + i, stride)
             : vd_load_pairs(term + i, (const double *)x + i, stride);

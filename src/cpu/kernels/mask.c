@@ -144,8 +144,7 @@ INLINE vu load_part(const char *from, size_t bytes, size_t size) {
 
 INLINE void replace_as(char *to, const char *base, sb_grid g, size_t size, const uint64_t *bitmap,
                        uint64_t filler, ptrdiff_t ahead) {
-    const uint64_t ones = UINT64_MAX >> (64 - 8 * size);
-    const vu fillers = vu_set((filler & ones) * (UINT64_MAX / ones));
+    const vu fillers = fillers_of(filler, size);
     const size_t width = VECTOR_BYTES / size;
     const char *from = base + g.first * (ptrdiff_t)size;
     if (size >= sizeof(float) && g.n < width) {
@@ -160,14 +159,9 @@ INLINE void replace_as(char *to, const char *base, sb_grid g, size_t size, const
     for (size_t r = 0; r < g.rows; r++, to += g.n * size) {
         if (r > 0) from += g.row_stride * (ptrdiff_t)size;
         size_t i = 0;
-        for (; i + 64 <= g.n; i += 64) {
-            uint64_t bits = bitmap_at(bitmap, r * g.n + i);
-            UNROLLED (size_t k = 0; k < 64; k += width) {
-                size_t at = (i + k) * size;
-                if (k * size % CACHE_LINE == 0) prefetch(from + at, ahead);
-                vu_store(to + at, vu_choose(bits >> k, size, vu_load(from + at), fillers));
-            }
-        }
+        for (; i + 64 <= g.n; i += 64)
+            replace_chunk(to + i * size, from + i * size, size, bitmap_at(bitmap, r * g.n + i),
+                          fillers, ahead);
         uint64_t bits = bitmap_at(bitmap, r * g.n + i);
         for (; i < g.n; i += width, bits >>= width % 64) {
             prefetch(from + i * size, ahead);
@@ -235,5 +229,5 @@ static void overwrite_empty(void *out, size_t size, const double *present, size_
 }
 
 const sb_mask_kernels ISA(sb_mask_kernels) = {
-    gather,     replace,       ISA(sb_sift),    ISA(sb_find_numbers),
+    gather,     replace,       ISA(sb_fill),    ISA(sb_sift),        ISA(sb_find_numbers),
     count_rows, count_columns, overwrite_empty, LANES_MASKS_ARE_BITS};

@@ -1,4 +1,4 @@
-/* Reading runs of bits from a mask. */
+/* Reading runs of bits from a mask, and of elements under it. */
 #ifndef SB_CPU_KERNELS_MASK_H
 #define SB_CPU_KERNELS_MASK_H
 
@@ -27,7 +27,23 @@ INLINE uint64_t chunk_from_bit(const uint8_t *bytes, size_t from, size_t k) {
     return bits;
 }
 
+INLINE vu fillers_of(uint64_t filler, size_t size) {
+    const uint64_t ones = UINT64_MAX >> (64 - 8 * size);
+    return vu_set((filler & ones) * (UINT64_MAX / ones));
+}
+
+/* Copies 64 elements, with fillers for those whose bits are clear. */
+INLINE void replace_chunk(char *to, const char *from, size_t size, uint64_t bits, vu fillers,
+                          ptrdiff_t ahead) {
+    UNROLLED (size_t at = 0; at < 64 * size; at += VECTOR_BYTES) {
+        if (at % CACHE_LINE == 0) prefetch(from + at, ahead);
+        vu_store(to + at, vu_choose(bits >> at / size, size, vu_load(from + at), fillers));
+    }
+}
+
 /* These are as in sb_mask_kernels. */
+size_t ISA(sb_fill)(void *to, const void *from, size_t n, size_t size, const uint8_t *mask,
+                    size_t first, uint64_t filler);
 size_t ISA(sb_sift)(void *to, const void *from, size_t n, size_t size, const sb_field *field,
                     size_t first);
 void ISA(sb_find_numbers)(uint64_t *bitmap, const void *x, const void *index, size_t n,

@@ -19,11 +19,12 @@ INLINE vpair quotient_of(vpair d, vpair inverse) {
     return (vpair){v.hi, vd_mul_add(d.lo, inverse.hi, vd_mul_add(d.hi, inverse.lo, v.lo))};
 }
 
-/* One step of Newton's, which adds about as much. The root of 0 is 0. */
+/* One step of Newton's, which adds less than 2^-101 + 2^-51 |s.lo / s.hi|. Its 1 / r is taken as
+ * r / s, so that the division need not wait for the root. s is 0, or from 2^-950 to 2^1000. */
 INLINE vpair root_of(vpair s) {
-    vd r = vd_sqrt(s.hi + s.lo);
-    vpair square = two_product(r, r);
-    return (vpair){r, (((s.hi - square.hi) - square.lo) + s.lo) * (0.5 / (r + 0x1p-600))};
+    const vd whole = s.hi + s.lo, r = vd_sqrt(whole), half_inverse = 0.5 / (whole + 0x1p-1020) * r;
+    const vpair square = two_product(r, r);
+    return (vpair){r, (((s.hi - square.hi) - square.lo) + s.lo) * half_inverse};
 }
 
 #endif

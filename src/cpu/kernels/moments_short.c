@@ -6,6 +6,7 @@
 #include "cpu/kernels/moments_passes.h"
 
 enum { LONGEST_ROW = 100 }; /* longer rows are better taken one at a time */
+enum { PATIENCE = 2 };      /* batches in a row that may need a range, before all are given one */
 
 typedef struct {
     range range;
@@ -139,6 +140,41 @@ static NOINLINE vd round_long_line(const double *x, const lines *all, vu *decide
     return round_line(x, all, decided);
 }
 
+/* A group's own plain sums of squares are a close guess. False if they show that it needs a range.
+ */
+INLINE bool hope_for(line_sums *s, terms in, const lines *all) {
+    const vd *term = in.x, *last = term + in.n / LANES - 1;
+    vd even = *last * *last, odd = vd_set(0);
+    for (const vd *x = term; x < last; x += 2)
+        even = vd_mul_add(x[0], x[0], even), odd = vd_mul_add(x[1], x[1], odd);
+    const vd guess = 3 * (even + odd);
+    s->frame = hopeful_frame(guess, all->room);
+    return looks_hopeful(guess, *term, *last, all);
+}
+
+/* Stores the results of a batch, from j on, as far as the first group that is not decided. Gives
+ * the number of groups before that. */
+INLINE size_t round_batch_hopefully(const lane_terms *in, const lines *all, void *out, size_t j,
+                                    size_t count) {
+    const size_t n = all->job->length;
+    line_sums s[MOST_GROUPS];
+    size_t groups = 0;
+    while (groups < in->groups && hope_for(&s[groups], terms_of_group(in, groups, n), all))
+        groups++;
+    for (size_t g = 0; g < groups; g++) {
+        const terms group = terms_of_group(in, g, n);
+        s[g].sums = all->centred ? sum_as(group, s[g].frame, vd_set(0), true, AS_THEY_ARE, false)
+                                 : sum_as(group, s[g].frame, vd_set(0), false, AS_THEY_ARE, false);
+    }
+    for (size_t g = 0; g < groups; g++) {
+        vu decided;
+        const vd value = round_hopefully(s[g].sums, s[g].frame.squares, all->length, all, &decided);
+        if (UNLIKELY(vu_any(~decided))) return g;
+        results_store_as(out, j + g * LANES, count, value, all->to_float);
+    }
+    return groups;
+}
+
 /* ---- From floats to a float ---- */
 
 INLINE vd round_roughly(terms in, const lines *all, vu *decided) {
@@ -172,13 +208,17 @@ static NOINLINE size_t in_lanes(const lines *common, const sb_tile *tile, size_t
     lane_terms in;
     line_sums s[MOST_GROUPS];
     size_t left = 0;
+    int patience = rough || all.skips || n < 3 ? 0 : PATIENCE;
     for (size_t j = 0; j < count;) {
         ISA(sb_lane_terms)(&in, tile, all.job->input == SB_F32, j, count, 0, n);
-        for (size_t g = 0; g < in.groups && !rough && !pairs; g++)
+        const size_t done = patience > 0 ? round_batch_hopefully(&in, &all, out, j, count) : 0;
+        j += done * LANES;
+        patience = done == in.groups ? PATIENCE : patience - 1;
+        for (size_t g = done; g < in.groups && !rough && !pairs; g++)
             survey(&s[g], terms_of_group(&in, g, n), &all);
-        for (size_t g = 0; g < in.groups && !rough && !pairs; g++)
+        for (size_t g = done; g < in.groups && !rough && !pairs; g++)
             sum_up(&s[g], terms_of_group(&in, g, n), &all);
-        for (size_t g = 0; g < in.groups; g++, j += LANES) {
+        for (size_t g = done; g < in.groups; g++, j += LANES) {
             vu decided = vu_set(UINT64_MAX);
             vd value = pairs   ? half_distance(in.term[2 * g], in.term[2 * g + 1])
                        : rough ? round_roughly(terms_of_group(&in, g, n), common, &decided)

@@ -7,7 +7,6 @@
 #include "lanes/integers.h"
 
 enum {
-    LONGEST_ROW = 32,      /* longer rows are better taken one at a time */
     PAIRS_BYTES = 16 << 10 /* no 32-bit sum of bytes, their squares or 16-bit integers overflows */
 };
 
@@ -168,20 +167,23 @@ INLINE vu gather(const char *x, ptrdiff_t stride, sb_type type) {
     return v;
 }
 
-/* Adds s to the results from j on, but for the first `repeated`. Norms need no sum of x. */
-INLINE void add_group(sb_panel *panel, size_t j, size_t repeated, powers s, size_t size,
-                      bool centred) {
+/* Adds s to the results from j on, but for the first `repeated`; or stores it, if the panel has not
+ * been started. Norms need no sum of x. */
+INLINE void add_group(sb_panel *panel, bool started, size_t j, size_t repeated, powers s,
+                      size_t size, bool centred) {
     static const uint64_t after[] = {0, 0, 0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1, -1, -1, -1};
     const vu fresh = vu_load(after + 8 - repeated);
     const power_words p = {s};
     UNROLLED (int k = centred ? 0 : 2; k < POWER_WORDS; k++) {
+        uint64_t *word = panel->words[k] + j;
         if (word_is_kept(k, size))
-            vu_store(panel->words[k] + j, vu_load(panel->words[k] + j) + (p.word[k] & fresh));
+            vu_store(word, started ? vu_load(word) + (p.word[k] & fresh) : p.word[k]);
     }
 }
 
 /* The first `count` rows, at least LANES. The last group may start within the one before. */
-INLINE void add_rows(sb_panel *panel, sb_tile t, size_t count, sb_type type, bool centred) {
+INLINE void add_rows(sb_panel *panel, bool started, sb_tile t, size_t count, sb_type type,
+                     bool centred) {
     const size_t size = type_size(type), bytes = t.length * size;
     const ptrdiff_t stride = t.stride * (ptrdiff_t)size;
     for (size_t next = 0; next < count; next += LANES) {
@@ -190,10 +192,16 @@ INLINE void add_rows(sb_panel *panel, sb_tile t, size_t count, sb_type type, boo
         powers s = {0};
         prefetch_rows(x, LANES, stride);
         size_t i = 0;
-        for (; size == 8 && i + 16 <= bytes; i += 16) {
-            vd pair[2];
-            vd_load_pairs(pair, (const double *)(x + i), t.stride);
-            s = powers_add_pair(s, vd_bits(pair[0]), vd_bits(pair[1]), type);
+        vd c[4];
+        for (; size == 8 && i + 32 <= bytes; i += 32) {
+            vd_load_quads(c, (const double *)(x + i), t.stride);
+            s = powers_add_pair(s, vd_bits(c[0]), vd_bits(c[1]), type);
+            s = powers_add_pair(s, vd_bits(c[2]), vd_bits(c[3]), type);
+        }
+        if (size == 8 && i + 16 <= bytes) {
+            vd_load_pairs(c, (const double *)(x + i), t.stride);
+            s = powers_add_pair(s, vd_bits(c[0]), vd_bits(c[1]), type);
+            i += 16;
         }
         for (; i + 8 <= bytes; i += 8) {
             const vu word = gather(x + i, stride, SB_U64);
@@ -202,12 +210,13 @@ INLINE void add_rows(sb_panel *panel, sb_tile t, size_t count, sb_type type, boo
         }
         for (; size < 8 && i < bytes; i += size)
             s = powers_add(s, gather(x + i, stride, type), type);
-        add_group(panel, j, next - j, s, size, centred);
+        add_group(panel, started, j, next - j, s, size, centred);
     }
 }
 
 /* The same for columns. */
-INLINE void add_columns(sb_panel *panel, sb_tile t, sb_type type, bool centred, bool masked) {
+INLINE void add_columns(sb_panel *panel, bool started, sb_tile t, sb_type type, bool centred,
+                        bool masked) {
     const size_t size = type_size(type), height = tall_band_height(&t, size);
     const ptrdiff_t step = t.step * (ptrdiff_t)size;
     for (size_t from = 0, rows; from < t.length; from += rows) {
@@ -225,7 +234,7 @@ INLINE void add_columns(sb_panel *panel, sb_tile t, sb_type type, bool centred, 
                 if (masked) term = vu_choose(mask_row(mask, i), 8, term, vu_set(0));
                 s = powers_add(s, term, type);
             }
-            add_group(panel, j, next - j, s, size, centred);
+            add_group(panel, started || from > 0, j, next - j, s, size, centred);
         }
     }
 }
@@ -248,20 +257,22 @@ static void add_few_columns(sb_panel *panel, const sb_tile *tile, sb_type type) 
     }
 }
 
-INLINE void add_lanes_as(sb_panel *panel, sb_tile t, size_t count, sb_type type, bool centred) {
-    t.step == 1                ? add_rows(panel, t, count, type, centred)
-    : !centred && t.mask.bytes ? add_columns(panel, t, type, false, true)
-                               : add_columns(panel, t, type, centred, false);
+INLINE void add_lanes_as(sb_panel *panel, bool started, sb_tile t, size_t count, sb_type type,
+                         bool centred) {
+    t.step == 1                ? add_rows(panel, started, t, count, type, centred)
+    : !centred && t.mask.bytes ? add_columns(panel, started, t, type, false, true)
+                               : add_columns(panel, started, t, type, centred, false);
 }
 
 /* Only the widest norms gain enough from a loop of their own, and only they may have a mask. */
-static NOINLINE void add_lanes(sb_panel *panel, const sb_tile *tile, size_t count,
+static NOINLINE void add_lanes(sb_panel *panel, bool started, const sb_tile *tile, size_t count,
                                const sb_job *job) {
     switch (job->input) {
-#define CASE(t, T, id, ...)                                                                 \
-    case id:                                                                                \
-        sizeof(T) == 8 && job->op == SB_NORM ? add_lanes_as(panel, *tile, count, id, false) \
-                                             : add_lanes_as(panel, *tile, count, id, true); \
+#define CASE(t, T, id, ...)                                         \
+    case id:                                                        \
+        sizeof(T) == 8 && job->op == SB_NORM                        \
+            ? add_lanes_as(panel, started, *tile, count, id, false) \
+            : add_lanes_as(panel, started, *tile, count, id, true); \
         break;
         SB_INTEGER_TYPES(CASE)
     default: break;
@@ -284,11 +295,11 @@ static void add(sb_panel *panel, const sb_job *job, const sb_tile *tile) {
         add_few_columns(panel, tile, job->input);
         return;
     }
-    size_t j = tile->step != 1                                     ? tile->count
-               : tile->length > LONGEST_ROW || tile->count < LANES ? 0
-               : tile->count % LANES > 1                           ? tile->count
+    size_t j = tile->step != 1                                      ? tile->count
+               : tile->length > SHORT_POWERS || tile->count < LANES ? 0
+               : tile->count % LANES > 1                            ? tile->count
                                          : tile->count - tile->count % LANES;
-    if (j > 0) add_lanes(panel, tile, j, job);
+    if (j > 0) add_lanes(panel, true, tile, j, job);
     for (; j < tile->count; j++) {
         add_run(&panel->words[0][j], LANES_ROOM,
                 (const char *)tile->x + (ptrdiff_t)j * tile->stride * (ptrdiff_t)size, tile->length,
@@ -305,6 +316,22 @@ static void merge(sb_panel *panel, const sb_panel *other, size_t from, size_t co
 
 const sb_reducer ISA(sb_integer_moments) = {LANES_WIDTH,          true, start, add, merge,
                                             ISA(sb_powers_round), NULL};
+
+static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
+    sb_panel panel;
+    if (tile->count < LANES) {
+        start(&panel, job, tile->count), add(&panel, job, tile);
+    } else {
+        /* The lanes past the last result are rounded too. */
+        UNROLLED (int k = 0; k < POWER_WORDS; k++)
+            vu_store(panel.words[k] + tile->count, vu_set(0));
+        add_lanes(&panel, false, tile, tile->count, job);
+    }
+    return ISA(sb_powers_round)(&panel, job, tile->count, out, undecided);
+}
+
+const sb_reducer ISA(sb_short_powers) = {
+    .width = LANES_WIDTH, .takes_columns = true, .at_once = at_once};
 
 /* ---- Into accumulators ---- */
 

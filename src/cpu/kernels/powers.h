@@ -44,6 +44,13 @@ INLINE powers powers_get(const sb_panel *panel, size_t j, size_t size, bool alon
     return p.sums;
 }
 
+/* n Q - S^2 of a panel's one result, for 64-bit integers. It is the code for one lane, whose long
+ * chain of carries is quicker in scalar registers. */
+typedef struct {
+    double hi, lo;
+} sb_spread;
+sb_spread sb_lone_spread(const sb_panel *panel, const sb_job *job, double n);
+
 /* The `finish` of the reducer. */
 size_t ISA(sb_powers_round)(sb_panel *panel, const sb_job *job, size_t count, void *out,
                             uint16_t *undecided);

@@ -101,6 +101,13 @@ INLINE vpair spread_of(powers p, vd n, bool centred, bool is_signed, size_t size
     return pair_of(numerator_of(p, vd_bits(n + 0x1p52), is_signed, wide), wide ? 6 : 4);
 }
 
+#if LANES == 1
+sb_spread sb_lone_spread(const sb_panel *panel, const sb_job *job, double n) {
+    const vpair d = spread_of(powers_load(panel, 0, 8), n, true, type_is_signed(job->input), 8);
+    return (sb_spread){d.hi, d.lo};
+}
+#endif
+
 /* For ties, and for counts that the quick way cannot take. */
 static NOINLINE vd round_carefully(vpair d, vd n, const sb_job *job, vu *decided) {
     const double ddof = (double)job->ddof;
@@ -113,34 +120,76 @@ static NOINLINE vd round_carefully(vpair d, vd n, const sb_job *job, vu *decided
     return vd_select(nan, vd_set(f64_from_bits(F64_NAN)), vd_select(zero, vd_set(0), value));
 }
 
-/* |lo| starts below 2^-50 hi, so the quotient and the root lose less than 2^-98 between them. */
-INLINE size_t round_as(const sb_panel *panel, const sb_job *job, size_t count, void *out,
-                       uint16_t *undecided, size_t size) {
-    const bool centred = job->op != SB_NORM, root = job->op != SB_VAR, masked = job->masked;
-    const bool is_signed = type_is_signed(job->input), to_float = job->result == SB_F32;
-    const vu quick = vu_set(job->length <= 1 << 26 ? UINT64_MAX : 0);
-    vd n = vd_set((double)job->length);
-    vpair inverse = inverse_divisor(n, (double)job->ddof);
+INLINE vd count_at(const sb_panel *panel, const sb_job *job, size_t j) {
+    return job->masked ? vd_load(panel->present + j) : vd_set((double)job->length);
+}
+
+INLINE vpair spread_at(const sb_panel *panel, const sb_job *job, size_t j, bool alone,
+                       size_t size) {
+    return spread_of(powers_get(panel, j, size, alone), count_at(panel, job, j), job->op != SB_NORM,
+                     type_is_signed(job->input), size);
+}
+
+/* Stores results j onwards, and gives the lanes that are decided. |lo| starts below 2^-50 hi, so
+ * the quotient and the root lose less than 2^-98 between them. */
+INLINE vu conclude(vpair d, vd n, vpair inverse, const sb_job *job, void *out, size_t j,
+                   size_t count) {
+    const bool to_float = job->result == SB_F32;
+    const vpair x = job->op == SB_NORM ? d : quotient_of(d, inverse);
+    vu decided;
+    vd value = round_within(job->op == SB_VAR ? x : root_of(x), 0x1p-96, to_float, &decided);
+    if (UNLIKELY(vu_any(~decided) || job->length > 1 << 26))
+        value = round_carefully(d, n, job, &decided);
+    results_store_as(out, j, count, value, to_float);
+    return decided;
+}
+
+static NOINLINE size_t round_one(const sb_panel *panel, const sb_job *job, void *out,
+                                 uint16_t *undecided) {
+    const size_t size = type_size(job->input);
+    const vd n = job->masked ? vd_set(panel->present[0]) : vd_set((double)job->length);
+    vpair d, inverse = {n, n};
+    if (job->op != SB_NORM) inverse = inverse_divisor(n, (double)job->ddof);
+    if (size == 8 && job->op != SB_NORM) {
+        const sb_spread lone = sb_lone_spread(panel, job, LANE(n, 0));
+        d = (vpair){vd_set(lone.hi), vd_set(lone.lo)};
+    } else {
+        d = size == 8   ? spread_at(panel, job, 0, true, 8)
+            : size == 4 ? spread_at(panel, job, 0, true, 4)
+                        : spread_at(panel, job, 0, true, 2);
+    }
+    return results_list(undecided, 0, 0, 1, conclude(d, n, inverse, job, out, 0, 1));
+}
+
+/* Leaves the spreads in the first two words. */
+INLINE void spread_all(sb_panel *panel, sb_job job, size_t count, size_t size) {
+    for (size_t j = 0; j < count; j += LANES) {
+        const vpair d = spread_at(panel, &job, j, false, size);
+        vd_store(panel->words[0] + j, d.hi), vd_store(panel->words[1] + j, d.lo);
+    }
+}
+
+/* In two loops, since the CPU could not overlap the turns of so long a one. */
+static NOINLINE size_t round_many(sb_panel *panel, sb_job job, size_t count, void *out,
+                                  uint16_t *undecided) {
+    const size_t size = type_size(job.input);
+    size == 8   ? spread_all(panel, job, count, 8)
+    : size == 4 ? spread_all(panel, job, count, 4)
+                : spread_all(panel, job, count, 2);
+    vpair inverse = inverse_divisor(vd_set((double)job.length), (double)job.ddof);
     size_t left = 0;
     for (size_t j = 0; j < count; j += LANES) {
-        if (masked)
-            n = vd_load(panel->present + j), inverse = inverse_divisor(n, (double)job->ddof);
-        const vpair d =
-            spread_of(powers_get(panel, j, size, count == 1), n, centred, is_signed, size);
-        vpair x = centred ? quotient_of(d, inverse) : d;
-        vu decided;
-        vd value = round_within(root ? root_of(x) : x, 0x1p-96, to_float, &decided);
-        if (UNLIKELY(vu_any(~(decided & quick)))) value = round_carefully(d, n, job, &decided);
-        results_store_as(out, j, count, value, to_float);
-        left = results_list(undecided, left, j, count, decided);
+        const vd n = count_at(panel, &job, j);
+        if (job.masked && job.op != SB_NORM) inverse = inverse_divisor(n, (double)job.ddof);
+        const vpair d = {vd_load(panel->words[0] + j), vd_load(panel->words[1] + j)};
+        left =
+            results_list(undecided, left, j, count, conclude(d, n, inverse, &job, out, j, count));
     }
     return left;
 }
 
 size_t ISA(sb_powers_round)(sb_panel *panel, const sb_job *job, size_t count, void *out,
                             uint16_t *undecided) {
-    const size_t size = type_size(job->input);
-    return size == 8   ? round_as(panel, job, count, out, undecided, 8)
-           : size == 4 ? round_as(panel, job, count, out, undecided, 4)
-                       : round_as(panel, job, count, out, undecided, 2);
+    return count == 1 ? round_one(panel, job, out, undecided)
+                      : round_many(panel, *job, count, out, undecided);
 }

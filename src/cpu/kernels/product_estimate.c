@@ -143,19 +143,37 @@ INLINE bool band_close(sb_panel *panel, size_t first, quick_product q) {
 }
 
 /* Row i of a vector of floats or doubles, with ones in the gaps. */
-INLINE void load_factors(vd factor[2], const char *x, size_t lanes, sb_tile_mask mask, size_t i,
-                         bool f32, gaps kind) {
-    vu row = LANES == 8 && kind != MASK_GAPS ? vd_bits(vd_load_first((const double *)x, lanes, 0))
-                                             : vu_load(x);
+INLINE void factors_of(vd factor[2], vu row, sb_tile_mask mask, size_t i, bool f32, bool busy,
+                       gaps kind) {
     const presence p = presence_of(kind, kind == MASK_GAPS ? mask_row(mask, i) : 0, row, row, f32);
     if (kind) row = if_present(p, f32, row, f32 ? (vu)((vf){0} + 1) : vu_set(F64_ONE));
-    factor[0] = f32 ? vf_low((vf)row) : vd_from_bits(row), factor[1] = vf_high((vf)row);
+    factor[0] = f32 ? vf_low((vf)row) : vd_from_bits(row);
+    factor[1] = busy ? vf_high_stored((vf)row) : vf_high((vf)row);
 }
 
-/* A band of up to 32 rows of full vectors of elements, from `first` on, as far as the first results
- * that leave the range. Returns where that is. */
+INLINE void load_factors(vd factor[2], const char *x, size_t lanes, sb_tile_mask mask, size_t i,
+                         bool f32, gaps kind) {
+    const vu row = LANES == 8 && kind != MASK_GAPS
+                       ? vd_bits(vd_load_first((const double *)x, lanes, 0))
+                       : vu_load(x);
+    factors_of(factor, row, mask, i, f32, false, kind);
+}
+
+/* A rough step of four rows of floats, from row i on. Their product is never subnormal, and is
+ * rounded as often as two steps would be. */
+INLINE void mul_four_rows(quick_product q[2], const char *x, ptrdiff_t step, sb_tile_mask mask,
+                          size_t i, gaps kind) {
+    vd row[4][2];
+    UNROLLED (size_t k = 0; k < 4; k++, x += step)
+        prefetch(x, NEAR_AHEAD), factors_of(row[k], vu_load(x), mask, i + k, true, true, kind);
+    UNROLLED (size_t h = 0; h < 2; h++)
+        q[h] = quick_mul_as(q[h], (row[0][h] * row[1][h]) * (row[2][h] * row[3][h]), true);
+}
+
+/* A band of rows of full vectors of elements, from `first` on, as far as the first results that
+ * leave the range. Returns where that is. Only a rough product in cache gains from `fours`. */
 INLINE size_t band_quickly(sb_panel *panel, const sb_tile *t, size_t first, size_t from, size_t to,
-                           bool f32, bool rough, gaps kind) {
+                           bool f32, bool rough, bool fours, gaps kind) {
     const ptrdiff_t step = t->step * (f32 ? 4 : 8),
                     ahead = band_lookahead(t, from, to, f32 ? 4 : 8);
     const size_t halves = 1 + f32;
@@ -172,6 +190,8 @@ INLINE size_t band_quickly(sb_panel *panel, const sb_tile *t, size_t first, size
                                    vd_set(1)};
         }
         size_t i = from;
+        for (; fours && i + 4 <= to; i += 4, x += 4 * step)
+            mul_four_rows(q, x, step, mask, i, kind);
         for (; i + 2 <= to; i += 2, x += 2 * step) {
             prefetch(x, ahead), prefetch(x + step, ahead);
             load_factors(a, x, lanes, mask, i, f32, kind),
@@ -202,14 +222,19 @@ INLINE void band_carefully(sb_panel *panel, const sb_tile *t, size_t first, size
 /* Here `careful` counts vectors. */
 INLINE void add_lanes(sb_panel *panel, const sb_tile *t, bool f32, bool rough, size_t careful,
                       gaps kind) {
-    const size_t height = t->step == 1 ? SHORT_ROW : min_size(32, tall_band_height(t, f32 ? 4 : 8));
+    size_t height = t->step == 1 ? SHORT_ROW : min_size(32, tall_band_height(t, f32 ? 4 : 8));
+    const bool fours = rough && t->cached;
+    if (fours && height == 32) height = SHORT_ROW;
     if (t->step == 1) careful = SIZE_MAX;
     for (size_t from = 0; from < t->length; from += height) {
         const size_t to = min_size(from + height, t->length);
         if (kind == MASK_GAPS) prefetch_mask(t, to, height);
         for (size_t first = 0; first < t->count; first += LANES) {
             if (careful == 0) {
-                first = WITH_GAPS(band_quickly, kind, panel, t, first, from, to, f32, rough);
+                first = fours ? WITH_GAPS(band_quickly, kind, panel, t, first, from, to, true, true,
+                                          true)
+                              : WITH_GAPS(band_quickly, kind, panel, t, first, from, to, f32, rough,
+                                          false);
                 if (first == t->count) break;
                 careful = first + factor_width(f32) <= t->count ? PATIENCE : 1;
             }

@@ -104,40 +104,53 @@ INLINE vu stays_exact(vd start, vd greatest, vd least, size_t rows) {
     return MASK((start + 4 * bound) - 4 * bound == start) & ~MASK(least < 0x1p-28 * bound);
 }
 
+/* Stores the prefixes of a vector of columns of floats, as if its sums were exact. Unless `seen` is
+ * NULL, it has the lines that have had a term, and the others' prefixes are +0. */
+INLINE presum32 hopeful_steps(presum32 s, vu *seen, band b, layout by, gaps kind) {
+    const char *at = b.x + (ptrdiff_t)b.from * by.step;
+    char *out = b.out + (ptrdiff_t)b.from * by.out_step;
+    for (size_t i = b.from; i < b.to; i++, at += by.step, out += by.out_step) {
+        prefetch(at, by.ahead), prefetch(out, by.out_ahead);
+        const presence p = presence_at(b, i, vu_load(at), true, kind);
+        s = kind ? presum32_add_present(s, p, vf_load(at), kind)
+                 : presum32_add_at(s, (const float *)at);
+        if (seen) {
+            *seen = if_present(p, true, vu_set(UINT64_MAX), *seen);
+            vu_store(out, (vu)vf_of_halves(s.low, s.high) & *seen);
+        } else {
+            results_store(out, 0, SIZE_MAX, s.low, true);
+            results_store(out, LANES, SIZE_MAX, s.high, true);
+        }
+    }
+    return s;
+}
+
 /* Two full vectors of columns of floats from j on, in one double each. False if that may have lost
  * something, and then what it has stored is to be overwritten. */
 INLINE bool scan_hopefully(sb_scan_lanes *lines, size_t j, band b, layout by, gaps kind) {
     if (vu_any(MASK(vd_load(lines->lo + j) != 0) | MASK(vd_load(lines->lo + j + LANES) != 0)))
         return false;
-    const char *at = b.x + (ptrdiff_t)b.from * by.step;
-    char *out = b.out + (ptrdiff_t)b.from * by.out_step;
     const vd low = vd_load(lines->hi + j), high = vd_load(lines->hi + j + LANES);
     presum32 s = presum32_empty();
     s.low = low, s.high = high;
-    uint32_t any[FLOAT_LANES] = {0};
-    for (size_t k = 0; kind && k < FLOAT_LANES; k++)
-        any[k] = (uint32_t)lines->any[j + k];
-    vu seen = vu_load(any);
-    for (size_t i = b.from; i < b.to; i++, at += by.step, out += by.out_step) {
-        prefetch(at, by.ahead), prefetch(out, by.out_ahead);
-        if (kind) {
-            const presence p = presence_at(b, i, vu_load(at), true, kind);
-            s = presum32_add(s, vf_if_present(p, vf_load(at), -(vf){0}));
-            seen = if_present(p, true, vu_set(UINT64_MAX), seen);
-            vu_store(out, (vu)vf_of_halves(s.low, s.high) & seen);
-        } else {
-            s = presum32_add_at(s, (const float *)at);
-            results_store(out, 0, SIZE_MAX, s.low, true),
-                results_store(out, LANES, SIZE_MAX, s.high, true);
-        }
+    const bool all_begun =
+        !kind || !vu_any(~(vu_load(lines->any + j) & vu_load(lines->any + j + LANES)));
+    uint32_t any[FLOAT_LANES];
+    if (all_begun) {
+        s = hopeful_steps(s, NULL, b, by, kind);
+    } else {
+        for (size_t k = 0; k < FLOAT_LANES; k++)
+            any[k] = (uint32_t)lines->any[j + k];
+        vu seen = vu_load(any);
+        s = hopeful_steps(s, &seen, b, by, kind);
+        vu_store(any, seen);
     }
     const vf greatest = (vf)s.greatest, least = (vf)s.least;
     if (vu_any(~(stays_exact(low, vf_low(greatest), vf_low(least), b.to - b.from) &
                  stays_exact(high, vf_high(greatest), vf_high(least), b.to - b.from))))
         return false;
     vd_store(lines->hi + j, s.low), vd_store(lines->hi + j + LANES, s.high);
-    vu_store(any, seen);
-    for (size_t k = 0; kind && k < FLOAT_LANES; k++)
+    for (size_t k = 0; !all_begun && k < FLOAT_LANES; k++)
         lines->any[j + k] = (uint64_t)(int32_t)any[k];
     return true;
 }

@@ -1,4 +1,4 @@
-/* The loops that copy only those elements that are present. */
+/* The loops that copy a run straight from under its mask. */
 #include "lanes/sift.h"
 #include "arith/exact_ops.h"
 #include "cpu/kernels/mask.h"
@@ -41,6 +41,23 @@ size_t ISA(sb_sift)(void *to, const void *from, size_t n, size_t size, const sb_
             return sift_as(to, from, n, bytes, in_order, first, true);
         return sift_as(to, from, n, bytes, in_order, first, false);
     })
+}
+
+INLINE size_t fill_as(char *to, const char *from, size_t n, size_t size, const uint8_t *mask,
+                      size_t first, vu fillers) {
+    size_t present = 0;
+    for (size_t k = 0; k < n / 64; k++, to += 64 * size, from += 64 * size) {
+        const uint64_t bits = chunk_from_bit(mask, first, k);
+        replace_chunk(to, from, size, bits, fillers, (ptrdiff_t)(n * size));
+        present += (size_t)__builtin_popcountll(bits);
+    }
+    return present;
+}
+
+size_t ISA(sb_fill)(void *to, const void *from, size_t n, size_t size, const uint8_t *mask,
+                    size_t first, uint64_t filler) {
+    WITH_SIZE(bytes, size,
+              return fill_as(to, from, n, bytes, mask, first, fillers_of(filler, bytes)))
 }
 
 void ISA(sb_find_numbers)(uint64_t *bitmap, const void *x, const void *index, size_t n,

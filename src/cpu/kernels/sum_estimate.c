@@ -4,6 +4,7 @@
 #include "cpu/kernels/groups.h"
 #include "cpu/kernels/results.h"
 #include "cpu/kernels/wide_floats.h"
+#include "lanes/floats.h"
 
 /* From this many bytes on a second pass would come from memory, which costs more than proving the
  * first one exact. */
@@ -268,7 +269,8 @@ INLINE void add_storeys(sb_panel *panel, const sb_job *job, const sb_tile *tile,
         for (size_t k = 0, j = 0; j < tile->count; k++, j += FLOAT_LANES) {
             if (LIKELY(j + FLOAT_LANES <= tile->count &&
                        presum32_is_exact(sums[k].sum, presum_growth(end - top)))) {
-                const vf terms = kind ? sums[k].count : (vf){0} + (float)(end - top);
+                const vf terms = kind ? __builtin_convertvector((vs)sums[k].count, vf)
+                                      : (vf){0} + (float)(end - top);
                 add_part(panel, j, (estimate){.hi = sums[k].sum.low}, true, false, vf_low(terms));
                 add_part(panel, j + LANES, (estimate){.hi = sums[k].sum.high}, true, false,
                          vf_high(terms));

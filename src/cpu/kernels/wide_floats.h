@@ -12,19 +12,19 @@ enum { WIDE_TABLE = 256 /* columns */, LOW_BAND = 8, STOREY = 64, ALONG_ROW = 8 
 /* For a vector of columns. */
 typedef struct {
     presum32 sum;
-    vf count; /* kept only where there are gaps */
+    vu count; /* kept only where there are gaps */
 } storey_sum;
 
 INLINE void storey_add_rows(storey_sum *to, bool fresh, const float *x, ptrdiff_t step, size_t rows,
                             ptrdiff_t ahead, sb_tile_mask mask, gaps kind) {
     presum32 s = fresh ? presum32_empty() : to->sum;
-    vf count = fresh || !kind ? (vf){0} : to->count;
+    vu count = fresh || !kind ? vu_set(0) : to->count;
     UNROLLED (size_t i = 0; i < rows; i++, x += step) {
         prefetch(x, ahead);
         const presence p = presence_of(kind, kind == MASK_GAPS ? mask_row(mask, i) : 0, vu_load(x),
                                        vu_load(x), true);
-        s = kind ? presum32_add(s, vf_if_present(p, vf_load(x), -(vf){0})) : presum32_add_at(s, x);
-        count = (vf)count_present(p, true, (vu)count);
+        s = kind ? presum32_add_present(s, p, vf_load(x), kind) : presum32_add_at(s, x);
+        count = tally_present(p, true, count);
     }
     to->sum = s;
     if (kind) to->count = count;
