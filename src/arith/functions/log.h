@@ -6,6 +6,7 @@
 
 #define QUICK_MIDWAY vu
 #define QUICK_MARKS_NAN
+#define QUICK_ABSOLUTE_ERROR 0x1p-68 /* 2.07 u r^2 + 2^-76.2 is below 19 * 2^-73 */
 #define SHORT_MIDWAY log_ratio
 #define QUICK_WAYS 2
 #define NARROW_HEADER "arith/functions/narrow/log.h"

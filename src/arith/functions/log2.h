@@ -11,6 +11,7 @@
 #define SHORT_MIDWAY log_ratio
 #define QUICK_WAYS 2
 #define QUICK_MARKS_NAN
+#define QUICK_ABSOLUTE_ERROR 0x1p-67 /* 3.44 u r^2 + 2^-78 + 2^-84 |hi| is below 32 * 2^-73 */
 
 INLINE vu log2_quick_begin(vd x) {
     return log_index(x);
