@@ -11,6 +11,7 @@
  *   spmd_lesser(S, a, b)                 a < b ? a : b, of floats
  *   spmd_least_words, _greatest_words    of two vu64, as unsigned halves
  *   spmd_lesser_size(S, size, x)         at most both, or for `greater` at least, if neither is NaN
+ *   SPMD_QUICK_SIZES                     whether those are one instruction, which skips a quiet NaN
  *   spmd_larger(a, b), spmd_smaller      two doubles in order of size, where these are defined
  *   spmd_product_error(x, y, p)          x y - p, of doubles, rounded once
  *   spmd_widen_low(V, x), _high          half of a whole vector of floats, as the doubles V
@@ -94,7 +95,10 @@ typedef vi32 vtruth;
 #include "lanes/spmd_x86.h"
 #endif
 
-#ifndef spmd_lesser_size
+#ifdef spmd_lesser_size
+#define SPMD_QUICK_SIZES true
+#else
+#define SPMD_QUICK_SIZES false
 #define SIZE_OF(S, x)                                                                      \
     ({                                                                                     \
         typedef uint64_t words_ __attribute__((vector_size(sizeof(x))));                   \

@@ -71,8 +71,14 @@ INLINE vu64 size_unless_zero(vu64 size, vf64 x, vf64 y, bool products) {
 INLINE void tally_add(tally *t, vf64 x, vf64 y, bool products) {
     const vf64 term = products ? x * y : x;
     const vu64 size = (vu64)term & ~F64_SIGN;
-    t->most = spmd_greatest_words(t->most, size);
-    t->least = spmd_least_words(t->least, size_unless_zero(size, x, y, products));
+    if (SPMD_QUICK_SIZES && !products) {
+        /* A zero less 1 is a quiet NaN, and so skipped. A term that is NaN shows in the sums. */
+        t->most = spmd_greater_size(f64, t->most, (vu64)x);
+        t->least = spmd_lesser_size(f64, t->least, (vu64)x - 1);
+    } else {
+        t->most = spmd_greatest_words(t->most, size);
+        t->least = spmd_least_words(t->least, size_unless_zero(size, x, y, products));
+    }
     split_add(&t->terms, term);
     if (products) split_add(&t->errors, vf64_fma(x, y, vf64_neg(term)));
 }
