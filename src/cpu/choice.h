@@ -133,7 +133,7 @@ INLINE const sb_reducer *reducer_for_array(const sb_job *job) {
     const sb_reducer *reducer = first_reducer(job, true);
     bool one_block = job->length <= SUM_BLOCK && job->input == job->result && !job->has_initial;
     if (job->op == SB_PROD && rounds(job) && one_block && !job->skip_nan) return k->short_product;
-    one_block &= !job->skip_nan || job->input == SB_F32;
+    one_block &= !job->skip_nan || job->input == SB_F32 || job->length <= STAGE;
     return reducer == k->sum_estimate && one_block ? k->short_sum : reducer;
 }
 

@@ -52,6 +52,7 @@ enum {
     SHORT_MOMENTS = 1024,    /* the most terms of rows for short_moments */
     SHORT_POWERS = 32,       /* and for short_powers; longer rows are better taken one at a time */
     SHORT_RUN = 128,         /* the most terms for short_sum; up to here, exact ties are common */
+    STAGE = 1024,            /* the most elements in a block that is copied first */
     SUM_BLOCK = 2048         /* the most in a block; short reducers take a lone run of this many */
 };
 

@@ -2,6 +2,7 @@
 #include "cpu/sifted.h"
 
 #include "cpu/bit_kernels.h"
+#include "cpu/choice.h"
 #include "cpu/float_env.h"
 #include "cpu/isa.h"
 #include "cpu/pack.h"
@@ -10,7 +11,7 @@
 /* Up to here, terms are sooner taken one by one. */
 enum { FEW_TERMS = 24 };
 
-enum { SHORTEST_IN_PLACE = 384 }; /* for dot_in_place */
+enum { SHORTEST_IN_PLACE = 512 }; /* for sum_in_place */
 
 INLINE size_t sift_few(char *to, const char *from, sb_grid g, const sb_field *mask, size_t size) {
     uint64_t bits = field_chunk(mask, 0);
@@ -47,9 +48,9 @@ static size_t index_of_present(const sb_field *mask, size_t k) {
     }
 }
 
-/* A dot of floats is sooner taken where it lies, than sifted twice. False if that has not decided
+/* A sum or dot of floats is sooner taken where it lies than sifted. False if that has not decided
  * it. */
-static NOINLINE bool dot_in_place(const sb_job *job, const void *x, const void *y,
+static NOINLINE bool sum_in_place(const sb_job *job, const void *x, const void *y,
                                   const sb_field *mask, uint64_t *result) {
     const sb_tile_mask bits = {mask->at.handle, mask->bytes - 8, 0, 1};
     const sb_tile tile = tile_of_run(x, y, job->length, bits);
@@ -60,9 +61,8 @@ static NOINLINE bool dot_in_place(const sb_job *job, const void *x, const void *
 }
 
 INLINE bool suits_in_place(const sb_job *job, sb_grid terms, const sb_field *mask) {
-    return job->op == SB_DOT && job->length >= SHORTEST_IN_PLACE && job->input == SB_F32 &&
-           job->result == SB_F32 && !job->has_initial && !job->skip_nan && terms.step == 1 &&
-           !mask->twist;
+    return job->op != SB_NORM && job->length >= SHORTEST_IN_PLACE && reads_mask_of_runs(job) &&
+           !job->has_initial && !job->skip_nan && terms.step == 1 && !mask->twist;
 }
 
 bool sb_cpu_reduce_sifted(const sb_job *masked, const void *x, const void *y, sb_grid terms,
@@ -70,7 +70,7 @@ bool sb_cpu_reduce_sifted(const sb_job *masked, const void *x, const void *y, sb
     _Alignas(64) char room[2][SIFTED_BYTES];
     sb_job job = *masked;
     job.masked = false;
-    if (suits_in_place(&job, terms, mask) && dot_in_place(&job, x, y, mask, result)) return true;
+    if (suits_in_place(&job, terms, mask) && sum_in_place(&job, x, y, mask, result)) return true;
     job.length = sift(room[0], x, terms, mask, job.input);
     if (y) sift(room[1], y, terms, mask, job.input);
     if (!op_is_arg(job.op))

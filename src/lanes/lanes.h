@@ -167,6 +167,15 @@ INLINE vd vd_total(vd v) {
     return v;
 }
 
+/* The same as a number, which comes sooner. */
+INLINE double vd_sum(vd v) {
+#if defined(SB_ISA_AVX512) && !defined(SB_EMULATE_AVX512)
+    return _mm512_reduce_add_pd(v);
+#else
+    return LANE(vd_total(v), 0);
+#endif
+}
+
 /* The same for the least, if none is NaN. */
 INLINE vd vd_least(vd v) {
     EACH_SWAP (distance)

@@ -89,8 +89,7 @@ INLINE split_outcome split_floats(float_block r, size_t n, piece *sum, size_t *t
         i = end;
     }
     const size_t rounds = (n + ROUND - 1) / ROUND;
-    *sum = (piece){LANE(vd_total(total), 0), 0,
-                   (double)(rounds * FLOAT_LANES * ROUND_ERROR) * 0x1p-47 * unit};
+    *sum = (piece){vd_sum(total), 0, (double)(rounds * FLOAT_LANES * ROUND_ERROR) * 0x1p-47 * unit};
     if (kind == NAN_GAPS) *terms = tally_total(s.tally);
     return SPLIT_DONE;
 }

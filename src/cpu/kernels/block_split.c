@@ -55,7 +55,7 @@ INLINE bool splitter_finish(const splitter *s, int chains, double bias, double u
         hi += s->hi[c] - bias;
         lo += s->lo[c];
     }
-    *sum = (piece){LANE(vd_total(hi), 0), LANE(vd_total(lo), 0), unit * SPLIT_ERROR};
+    *sum = (piece){vd_sum(hi), vd_sum(lo), unit * SPLIT_ERROR};
     return !vu_any(~near);
 }
 

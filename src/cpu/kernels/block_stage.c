@@ -1,19 +1,25 @@
 /* Turns a block into plain doubles, and finds its infinities and NaNs. */
 #include "arith/exact_ops.h"
 #include "cpu/kernels/blocks.h"
+#include "cpu/kernels/gaps.h"
 
 INLINE staged stage(double room[2][STAGE], const void *x, const void *y, size_t n, bool f32,
                     bool dot, bool skip_nan) {
-    vu skipped = vu_set(0);
+    vu numbers = vu_set(0);
     for (size_t i = 0; i < n; i += LANES) {
         vd a = run_load(x, f32, i, n, 0), b = dot ? run_load(y, f32, i, n, 0) : vd_set(1);
-        if (skip_nan) skipped -= drop_nans(&a, &b);
+        if (skip_nan) {
+            const presence p = present_unless_nan(vd_bits(a), vd_bits(dot ? b : a), false);
+            a = vd_if_present(p, a, vd_set(-0.0)), b = vd_if_present(p, b, vd_set(0));
+            numbers = tally_present(p, false, numbers);
+        }
         vd_store(room[0] + i, f32 && dot ? a * b : a);
         if (dot && !f32) vd_store(room[1] + i, b);
     }
     EACH_SWAP (d)
-        skipped += vu_swap(skipped, d);
-    return (staged){room[0], dot && !f32 ? room[1] : NULL, n - LANE(skipped, 0)};
+        numbers += vu_swap(numbers, d);
+    return (staged){room[0], dot && !f32 ? room[1] : NULL,
+                    skip_nan ? LANE(numbers, 0) - -n % LANES : n};
 }
 
 staged ISA(sb_block_stage)(double room[2][STAGE], const void *x, const void *y, size_t n, bool f32,

@@ -54,10 +54,10 @@ INLINE bool widened_sum(float_block r, size_t n, piece *sum, size_t *terms, bool
     }
     vf first = size[0] + size[1], second = size[2] + size[3];
     if (!dot) first += second;
-    double u = LANE(vd_total(vf_low(first) + vf_high(first)), 0);
-    double v = LANE(vd_total(vf_low(second) + vf_high(second)), 0);
+    double u = vd_sum(vf_low(first) + vf_high(first));
+    double v = vd_sum(vf_low(second) + vf_high(second));
     size_t depth = n / FLOAT_STRIDE + (size_t)3 * WAYS + 3;
-    *sum = (piece){LANE(vd_total(part[0]), 0), 0,
+    *sum = (piece){vd_sum(part[0]), 0,
                    (double)(depth * (dot ? 1 : n / FLOAT_STRIDE + 1)) * 0x1p-52 *
                        (dot ? f64_from_bits(f64_bits(u) / 2 + f64_bits(v) / 2) : u)};
     return (dot ? u > 0x1p-100 && v > 0x1p-100 : u > 0) && __builtin_isfinite(u + v + sum->hi);

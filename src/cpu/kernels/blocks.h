@@ -6,8 +6,6 @@
 #include "arith/presum.h"
 #include "cpu/kernels/kernels.h"
 
-enum { STAGE = 1024 }; /* the most elements in a block that is copied first */
-
 /* How many of the `left` elements at x the next block takes. It ends on a cache line, so that only
  * the first block has loads that straddle two, which from memory take twice as long. */
 INLINE size_t block_length(const void *x, size_t left, bool f32, bool skip_nan) {

@@ -203,26 +203,27 @@ static void NAMED(arg_in_lanes)(sb_panel *panel, ordering k, sb_tile tile, size_
     }
 }
 
-/* Terms `from` to `to` - 1 of many columns. */
-static void NAMED(arg_across)(sb_panel *panel, ordering k, sb_tile tile, size_t from, size_t to) {
+/* Terms `from` to `to` - 1 of many columns. If they are `far`, in memory, they are taken by whole
+ * lines of the cache, and prefetched. */
+static void NAMED(arg_across)(sb_panel *panel, ordering k, sb_tile tile, size_t from, size_t to,
+                              bool far) {
     enum { LINE = CACHE_LINE / sizeof(T) };
-    /* So many columns are taken by whole lines of the cache, and prefetched. */
-    const size_t lines = LANES > 1 && tile_is_far(&tile, sizeof(T)) ? tile.count / LINE * LINE : 0;
     KEY key[ARG_WIDTH], row[ARG_WIDTH];
     for (size_t j = 0; j < tile.count; j++)
         key[j] = GREATEST, row[j] = 0;
-    for (size_t i = from; i < to && lines; i++) {
+    for (size_t i = from; i < to && far; i++) {
         const T *x = (const T *)tile.x + (ptrdiff_t)i * tile.step;
-        for (size_t j = 0; j < lines; j += LINE) {
+        /* The last line may overlap the one before. */
+        for (size_t next = 0; next < tile.count; next += LINE) {
+            const size_t j = min_size(next, tile.count - LINE);
             prefetch(x + j, ARG_AHEAD * tile.step * (ptrdiff_t)sizeof(T));
             VECTOR_LOOP (size_t w = j; w < j + LINE; w++)
                 NAMED(arg_take)(&key[w], &row[w], KEY_OF(k, x[w]), i - from);
         }
-        prefetch(x + lines, ARG_AHEAD * tile.step * (ptrdiff_t)sizeof(T));
     }
-    for (size_t i = from; i < to; i++) {
+    for (size_t i = from; i < to && !far; i++) {
         const T *x = (const T *)tile.x + (ptrdiff_t)i * tile.step;
-        for (size_t j = lines; j < tile.count; j++)
+        for (size_t j = 0; j < tile.count; j++)
             NAMED(arg_take)(&key[j], &row[j], KEY_OF(k, x[j]), i - from);
     }
     for (size_t j = 0; j < tile.count; j++) {
@@ -243,7 +244,7 @@ static NOINLINE void NAMED(arg_transposed)(sb_panel *panel, ordering k, sb_tile 
                                  .step = (ptrdiff_t)tile.count,
                                  .index = tile.index + (int64_t)from * tile.index_step,
                                  .index_step = tile.index_step};
-        NAMED(arg_across)(panel, k, columns, 0, n);
+        NAMED(arg_across)(panel, k, columns, 0, n, false);
     }
 }
 
@@ -297,9 +298,11 @@ static void NAMED(arg_add)(sb_panel *panel, const sb_job *job, const sb_tile *ti
     size_t done = rows_in_lanes(tile, sizeof(T));
     NAMED(arg_in_lanes)(panel, k, *tile, done);
     bool across = done == 0 && tile->stride == 1 && tile->count >= FOLD_MANY_COLUMNS;
+    const bool far =
+        LANES > 1 && tile->count * sizeof(T) >= CACHE_LINE && tile_is_far(tile, sizeof(T));
     for (size_t from = 0; from < tile->length; from += ARG_BAND) {
         size_t to = min_size(from + ARG_BAND, tile->length);
-        across ? NAMED(arg_across)(panel, k, *tile, from, to)
+        across ? NAMED(arg_across)(panel, k, *tile, from, to, far)
                : NAMED(arg_one_by_one)(panel, k, *tile, done, from, to);
     }
 }

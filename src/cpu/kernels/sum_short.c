@@ -55,20 +55,32 @@ INLINE double copy_numbers(vu *x_copy, vu *y_copy, const void *x, const void *y,
                    : vd_bits(run_load(x, false, i, n, __builtin_nan("")));
         vu b = !y ? a : f32 ? (vu)run_load_f32(y, i, n, 0) : vd_bits(run_load(y, false, i, n, 0));
         group_fill_gaps(&s, &a, &b, present_unless_nan(a, b, f32), f32);
-        *x_copy++ = a, *y_copy++ = b;
+        *x_copy++ = a;
+        if (y) *y_copy++ = b;
     }
     return LANE(
         vd_total(f32 ? vf_low((vf)s.present) + vf_high((vf)s.present) : vd_from_bits(s.present)),
         0);
 }
 
-/* Result j of a tile of floats, whose terms are a block. */
+/* As round_if_clear, for a finite sum.hi / n and a float. A short call is 10 ns quicker for doing
+ * it in scalar registers. */
+INLINE bool store_if_clear(piece sum, int n, void *out) {
+    const double inverse = 1.0 / n, value = sum.hi * inverse;
+    const double margin = 4 * inverse * sum.error + 0x1p-50 * __builtin_fabs(value);
+    const uint64_t above = f32_bits((float)(value + margin));
+    element_store(out, 0, sizeof(float), above);
+    return above == f32_bits((float)(value - margin));
+}
+
+/* Result j of a tile of floats, whose terms are a block, as a float. */
 static NOINLINE bool one_float_block(const sb_job *job, const sb_tile *tile, size_t j, void *out) {
     float_run run = float_run_of(job, tile, j);
     piece p;
     size_t terms;
     double present[LANES];
     if (!block_rough_f32(&run, 0, job->length, &p, &terms) || terms == 0) return false;
+    if (LIKELY(store_if_clear(p, job->op == SB_MEAN ? (int)terms : 1, out))) return true;
     vd_store(present, vd_set((double)terms));
     const estimate sum = {vd_set(p.hi), vd_set(p.lo), vd_set(p.error)};
     return LANE(results_conclude(sum, job, run.kind ? present : NULL, out, 0, 1), 0) != 0;
@@ -76,11 +88,12 @@ static NOINLINE bool one_float_block(const sb_job *job, const sb_tile *tile, siz
 
 /* one_run, where NaNs are to be skipped. */
 static NOINLINE bool one_run_skipping(const sb_job *job, const void *x, const void *y, void *out) {
-    vu copy[2][SHORT_RUN / LANES];
+    vu copy[2][STAGE / LANES];
     double present[LANES];
-    const double terms = job->input == SB_F32
-                             ? copy_numbers(copy[0], copy[1], x, y, job->length, true)
-                             : copy_numbers(copy[0], copy[1], x, y, job->length, false);
+    const size_t n = job->length;
+    const double terms = job->input == SB_F32 ? copy_numbers(copy[0], copy[1], x, y, n, true)
+                         : y                  ? copy_numbers(copy[0], copy[1], x, y, n, false)
+                                              : copy_numbers(copy[0], NULL, x, NULL, n, false);
     KEEP_IN_MEMORY(copy);
     vd_store(present, vd_set(terms));
     return terms > 0 && one_run(job, copy[0], y ? copy[1] : NULL, present, out);
