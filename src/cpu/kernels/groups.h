@@ -73,7 +73,7 @@ typedef struct {
     presum32 narrow;
     short_dot dot;
     vd rough[2]; /* of a dot of floats: plain sums of its exact products, */
-    vf size;     /* and of their sizes */
+    vf size;     /* and of their sizes or, in the busier loop for gaps, the greatest */
     vu present;  /* counts the terms between gaps, in the elements' own format */
 } group_state;
 
@@ -94,7 +94,7 @@ INLINE void group_add(group_state *s, vu x, vu y, uint64_t bits, bool dot, bool 
     if (dot && f32) {
         s->rough[0] = vd_mul_add(vf_low((vf)x), vf_low((vf)y), s->rough[0]);
         s->rough[1] = vd_mul_add(vf_high_stored((vf)x), vf_high_stored((vf)y), s->rough[1]);
-        s->size += vf_abs((vf)x * (vf)y);
+        s->size = kind ? vf_raise_to_size(s->size, (vf)x * (vf)y) : s->size + vf_abs((vf)x * (vf)y);
     }
 }
 
@@ -103,7 +103,7 @@ INLINE void group_add(group_state *s, vu x, vu y, uint64_t bits, bool dot, bool 
 INLINE bool rough_estimate(vd total, vd size, size_t n, vu empty, estimate *sum) {
     *sum =
         (estimate){vd_select(empty, vd_set(-0.0), total), vd_set(0), size * ((double)n * 0x1p-52)};
-    return !vu_any(~((MASK(size > 0x1p-100) & vd_is_finite(size)) | empty));
+    return !vu_any(~((MASK(size > 0x1p-100) & vd_is_finite(size + total)) | empty));
 }
 
 /* For an estimate that short_dot_estimate has refused. Lanes whose products may all be zero are
@@ -154,6 +154,7 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
                          kind ? MASK(present[1] == 0) : vu_set(0)};
     if (dot && !f32) return dot_estimate(s.dot, g->length, empty[0], sum);
     if (dot) {
+        if (kind) s.size *= (float)g->length;
         return rough_estimate(s.rough[0], vf_low(s.size), g->length, empty[0], &sum[0]) &&
                rough_estimate(s.rough[1], vf_high(s.size), g->length, empty[1], &sum[1]);
     }

@@ -243,9 +243,14 @@ INLINE size_t finite_steps(estimate *sum, band b, layout by, bool f32) {
         char *out = b.out + (ptrdiff_t)i * by.out_step;
         prefetch(at, by.ahead), prefetch(out, by.out_ahead);
         const estimate next = estimate_add(*sum, run_load(at, f32, 0, LANES, 0));
-        vu decided;
-        const vd result = round_estimate(next, f32, &decided);
-        if (UNLIKELY(vu_any(~decided))) return i;
+        vd result = next.hi + next.lo;
+        /* Within 2^-53 of the result, the error is less than is_near_float_tie allows for. */
+        if (!f32 || UNLIKELY(vu_any_top(is_near_float_tie(result) |
+                                        ~MASK(0x1p54 * next.error < vd_abs(result))))) {
+            vu decided;
+            result = round_estimate(next, f32, &decided);
+            if (UNLIKELY(vu_any(~decided))) return i;
+        }
         *sum = next;
         results_store(out, 0, LANES, result, f32);
     }
