@@ -176,6 +176,8 @@ sb_gpu_reducer sb_gpu_in_form(sb_gpu_reducer r, const sb_device *device, const s
         if (like_cpu ? !in_lanes : bytes % 16 != 0) r.chunk = 1;
         r.recipe.one_lane = !in_lanes;
         if (!like_cpu) r = alone(r);
+        /* Or their loads would be made one by one, to suit any stride. */
+        if (like_cpu && !in_lanes && p->dense) r = with(r, "DENSE_ROWS", true);
     } else if (in_lanes) {
         r.form = p->columns || job->length < 2 * r.batch ? FORM_COLUMNS : FORM_ANY;
     } else if (like_cpu && !r.accumulates && p->lane.x == 1 && p->outputs >= CPU_WIDTH) {

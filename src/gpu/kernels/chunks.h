@@ -143,6 +143,20 @@ INLINE void spread_mask(element *to, const GLOBAL uint8_t *mask, uint32_t twist,
 #endif
 }
 
+#if LIKE_CPU
+/* The same for CHUNK short rows, each of which has its n bits together. An element holds them. */
+INLINE void spread_rows(element *to, const GLOBAL uint8_t *mask, uint32_t twist, int64_t first,
+                        int64_t stride, int n) {
+    chunk rows;
+    UNROLLED (int k = 0; k < CHUNK; k++)
+        rows[k] = (element)mask_word(mask, twist, first + k * stride, 1, n);
+    UNROLLED (int d = 0; d < n; d++) {
+        const chunk c = rows & (element)((element)1 << d);
+        put_chunk(to + d * CHUNK, c);
+    }
+}
+#endif
+
 /* Of floats. */
 INLINE void make_nans_canonical(element *x) {
     const float_format f = format_of(SIZE == 4 ? SB_F32 : SB_F64);

@@ -34,13 +34,20 @@ static NOINLINE held through_every_stage(held x, held y, uint32_t kept) {
 INLINE void compute(element *result, const element *x, const element *y, const element *z,
                     uint32_t kept) {
     vu any = vu_set(0);
+    vd value;
     UNROLLED (int k = 0; k < CHUNK; k += LANES) {
         vu undecided;
-        floats_store(result + k,
-                     FIRST_STAGE(floats_load(x + k), floats_load(y + k), F32, &undecided));
+        value = FIRST_STAGE(floats_load(x + k), floats_load(y + k), F32, &undecided);
+        floats_store(result + k, value);
         any |= undecided & lanes_kept(kept, k);
     }
     if (LIKELY(!vu_any_top(any))) return;
+    if (LIKE_CPU && CHUNK == LANES) {
+        floats_store(result,
+                     OF_FUNCTION(later_stages)(value, floats_load(x), floats_load(y), any, F32));
+        make_nans_canonical(result);
+        return;
+    }
     held a, b;
     UNROLLED (int k = 0; k < CHUNK; k++)
         a.at[k] = x[k], b.at[k] = y[k];

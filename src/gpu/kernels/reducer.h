@@ -26,7 +26,13 @@
 #ifndef GAPS
 #define GAPS 0
 #endif
+#ifndef DENSE_ROWS
+#define DENSE_ROWS 0 /* 1 in a FORM_SHORT of one lane, on a CPU, if its terms are dense */
+#endif
 #define QUICKLY_MASKED ((GAPS & GAPS_OF_MASK) != 0)
+
+/* Whether a batch has its mask in `kept`, as a careful step does. */
+#define MASKED_BY_BITS (QUICKLY_MASKED && DENSE_ROWS)
 
 #define INPUT_TYPE ((sb_type)INPUT)
 #define FLOATS (INPUT >= 8)
@@ -56,11 +62,11 @@ typedef struct {
 } task;
 
 INLINE bool is_kept(const terms *in, int k) {
-    return in->careful ? in->kept >> k & 1 : !QUICKLY_MASKED || in->there[k];
+    return in->careful || MASKED_BY_BITS ? in->kept >> k & 1 : !QUICKLY_MASKED || in->there[k];
 }
 
 /* Over the terms of a step. A CPU's compiler makes vectors of masked ones only from a loop. */
-#if QUICKLY_MASKED
+#if QUICKLY_MASKED && !MASKED_BY_BITS
 #define EACH_TERM VECTOR_LOOP
 #else
 #define EACH_TERM UNROLLED

@@ -20,8 +20,11 @@ INLINE bool add_across(state *s, const task *t, const reduce_params *p, inputs i
     uint32_t kept = WHOLE_CHUNK;
     if (QUICKLY_MASKED && careful)
         kept = apply_mask(kept, in.mask, p->mask_twist, at.mask, p->lane.mask);
-    if (QUICKLY_MASKED && !careful)
+    if (QUICKLY_MASKED && FORM == FORM_SHORT && n <= 8 * SIZE && p->inner.mask == 1) {
+        spread_rows(there, in.mask, p->mask_twist, at.mask, p->lane.mask, n);
+    } else if (QUICKLY_MASKED && !careful) {
         spread_mask(there, in.mask, p->mask_twist, at.mask, p->lane.mask, p->inner.mask, n);
+    }
     const terms some = {x, y, n * LANES, careful, kept, 0, 0, 0, there};
     return add(s, t, &some);
 }

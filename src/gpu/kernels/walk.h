@@ -49,10 +49,14 @@ INLINE bool add_batch(state *s, const task *t, const reduce_params *p, inputs in
         if (DOT) load_batch(y, in.y, at.y, p->inner.y, jump, false);
     }
     element there[QUICKLY_MASKED ? BATCH : 1];
-    if (QUICKLY_MASKED)
+    uint32_t kept = 0;
+    if (MASKED_BY_BITS)
+        kept = (uint32_t)mask_word(in.mask, p->mask_twist, at.mask, p->inner.mask, BATCH);
+    if (QUICKLY_MASKED && !MASKED_BY_BITS)
         spread_mask(there, in.mask, p->mask_twist, at.mask, p->inner.mask, jump * p->inner.mask,
                     DEPTH);
-    const terms batch = {x, y, BATCH, false, 0, at.out, p->inner.out, jump * p->inner.out, there};
+    const terms batch = {x,    y, BATCH, false, kept, at.out, p->inner.out, jump * p->inner.out,
+                         there};
     return add(s, t, &batch);
 }
 
@@ -111,7 +115,7 @@ INLINE reduce_params in_form(reduce_params p) {
     p.job.has_initial = 0, p.job.op = FORM_OP, p.job.result = FORM_RESULT;
     p.runs = p.across = 1;
     p.columns = FORM == FORM_COLUMNS;
-    if (FORM == FORM_RUNS) p.inner.x = p.inner.y = p.dense = 1;
+    if (FORM == FORM_RUNS || DENSE_ROWS) p.inner.x = p.inner.y = p.dense = 1;
     if (!LIKE_CPU && (FORM == FORM_COLUMNS || CHUNK * SIZE < 16)) p.dense = 0;
     if (FORM == FORM_SHORT) {
         p.inner.n = (int64_t)(p.job.length = BATCH / LANES);
