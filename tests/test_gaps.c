@@ -117,6 +117,26 @@ TEST(long_runs_of_floats) {
     }
 }
 
+/* These are copied with fillers, straight from under the mask, but for their last few terms. The
+ * second row's bits start anywhere in a byte. With few values, the place of each matters. */
+TEST(long_runs_that_need_no_rounding) {
+    for (size_t k = 0; k < scaled(150); k++) {
+        const sb_type type = (sb_type)random_below(SB_TYPE_COUNT);
+        const size_t rows = 1 + random_below(2),
+                     n = (k % 2 ? 8192 : 2040) + random_below(k % 3 ? 80 : 9000);
+        const sb_op op = (sb_op)random_below(SB_OP_COUNT);
+        if (!op_takes(op, type)) continue;
+        table t;
+        table_start(&t, op, type, (size_t[]){rows, n}, SB_AXIS(1));
+        t.q.options.mask = &t.mask;
+        for (size_t i = 0; k % 4 < 2 && i < rows * n; i++)
+            put_term(&t.x.view, SB_ALL_AXES, 0, i, random_below(n / 3) ? 2 : random_below(4));
+        const laid_out out = lay_out(t.q.result, 1, &rows, false, false);
+        check_views(t.q, &t.x.view, &t.y.view, SB_AXIS(1), &out.view);
+        table_end(&t, out);
+    }
+}
+
 TEST(rows) {
     for (size_t k = 0; k < scaled(300); k++) {
         k % 6
@@ -204,6 +224,7 @@ int main(void) {
         SEEDED(products_and_norms_of_tall_columns),
         SEEDED(searches_of_transposed_tables),
         SEEDED(long_runs_of_floats),
+        SEEDED(long_runs_that_need_no_rounding),
         SEEDED(rows),
         SEEDED(columns),
         SEEDED(columns_of_tall_and_of_wide_tables),

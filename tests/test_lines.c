@@ -146,15 +146,33 @@ TEST(short_rows_of_integers) {
     }
 }
 
+/* Columns that span 16 MiB have loops that prefetch. Only the pages of these few are touched. */
+TEST(columns_whose_rows_are_far_apart) {
+    for (size_t round = 0; !test_queue() && round < scaled(150); round++) {
+        const sb_type type = (sb_type)random_below(SB_TYPE_COUNT);
+        const sb_op op = (sb_op)random_below(SB_OP_COUNT);
+        if (!op_takes(op, type)) continue;
+        const size_t size = sb_type_size(type), rows = 4 + random_below(70),
+                     columns = 16 + random_below(150), pitch = (17 << 20) / size / rows;
+        const fenced table = fenced_new(((rows - 1) * pitch + columns) * size, true);
+        const data_kind kind = any_kind();
+        for (size_t i = 0; i < rows; i++)
+            data_fill(table.data + i * pitch * size, type, columns, kind);
+        uint64_t results[16 + 150];
+        const question q = {op, type, sb_op_result_type(op, type), {0}};
+        const sb_view x = sb_view_matrix(table.data, type, rows, columns, (ptrdiff_t)pitch),
+                      out = sb_view_vector(results, q.result, columns);
+        check_views(q, &x, &x, SB_AXIS(0), &out);
+        fenced_free(table);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SEEDED(many_short_lines),
-        SEEDED(tables_with_nans_to_skip),
-        SEEDED(short_rows_of_integers),
-        SEEDED(lines_of_several_blocks),
-        SEEDED(wide_tables_of_floats),
-        SEEDED(masked_columns_of_bytes),
-        SEEDED(long_runs_of_extreme_integers),
+        SEEDED(many_short_lines),        SEEDED(tables_with_nans_to_skip),
+        SEEDED(short_rows_of_integers),  SEEDED(columns_whose_rows_are_far_apart),
+        SEEDED(lines_of_several_blocks), SEEDED(wide_tables_of_floats),
+        SEEDED(masked_columns_of_bytes), SEEDED(long_runs_of_extreme_integers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -189,6 +189,8 @@ static void reduce_every_kind_of_column(ptrdiff_t step, bool masked, bool skip_n
     static double table[ROWS][2 * COLUMNS], results[2 * COLUMNS], column[ROWS];
     sb_view x = sb_view_matrix(table, SB_F64, ROWS, COLUMNS, COUNT(results)),
             out = sb_view_vector(results, SB_F64, COLUMNS);
+    static double prefixes[ROWS][COLUMNS];
+    const sb_view sums = sb_view_matrix(prefixes, SB_F64, ROWS, COLUMNS, COLUMNS);
     x.strides[1] = step, out.strides[0] = 2;
     for (int kind = 0; kind < DATA_KIND_COUNT; kind++) {
         data_fill(column, SB_F64, ROWS, (data_kind)kind);
@@ -198,6 +200,8 @@ static void reduce_every_kind_of_column(ptrdiff_t step, bool masked, bool skip_n
             sb_reduce_dot(NULL, &x, &x, SB_AXIS(0), &out, &options);
             for (size_t k = 0; k < COUNT(ops); k++)
                 sb_reduce(NULL, ops[k], &x, SB_AXIS(0), &out, &options);
+            for (int axis = 0; axis < 2; axis++)
+                sb_prefix_sum(NULL, SB_INCLUSIVE, &x, axis, &sums, &options);
         }
     }
 }

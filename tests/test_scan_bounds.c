@@ -113,6 +113,25 @@ TEST(columns_that_lose_a_little) {
     }
 }
 
+/* A huge float comes and goes, and with it what the estimate has lost beneath it. That leaves a sum
+ * that is some way from a tie, and an error that reaches across it. */
+TEST(columns_of_floats_that_lose_more_than_is_left) {
+    enum { ROWS = 8, COLUMNS = 32 };
+    float x[ROWS][COLUMNS], out[ROWS][COLUMNS];
+    const sb_view xs = sb_view_matrix(x, SB_F32, ROWS, COLUMNS, COLUMNS),
+                  outs = sb_view_matrix(out, SB_F32, ROWS, COLUMNS, COLUMNS);
+    if (!type_is_tested(SB_F32)) skip();
+    for (int depth = 40; depth < 54; depth++) {
+        const float lost = ldexpf(1, -depth), middle = 0x1p56F * lost;
+        const float column[ROWS] = {0x1p100F, middle, 2 * lost, -middle,
+                                    0x1p-24F, -lost,  1,        -0x1p100F};
+        for (size_t i = 0; i < (size_t)ROWS * COLUMNS; i++)
+            x[i / COLUMNS][i % COLUMNS] = column[i / COLUMNS];
+        check_scan((scan_question){{SB_SUM, SB_F32, SB_F32, {0}}, SB_INCLUSIVE, 0}, &xs, &outs,
+                   false);
+    }
+}
+
 /* Each column has a tiny float, and later, perhaps in another band, two whose sum is a tie. */
 TEST(columns_of_floats_whose_sums_just_outgrow_a_double) {
     enum { ROWS = 300, COLUMNS = 33 };
@@ -173,6 +192,7 @@ int main(void) {
         SEEDED(terms_of_every_size_beside_ties),
         SEEDED(a_small_rest_is_carried_far),
         SEEDED(columns_that_lose_a_little),
+        SEEDED(columns_of_floats_that_lose_more_than_is_left),
         SEEDED(columns_of_floats_whose_sums_just_outgrow_a_double),
         SEEDED(short_lines_at_the_edge_of_a_narrow_range),
         SEEDED(every_short_line_of_special_values),

@@ -9,6 +9,7 @@ typedef struct {
     short_approximation for_float;
     edge known;
     bool first_decides, full_decides;
+    double absolute_error; /* of the quick stage, or 0 if it claims none */
     /* These are unusual, or unknown, if the function has no such stage. */
     short_approximation alone;
     approximation narrow;

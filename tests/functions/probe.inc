@@ -39,6 +39,9 @@ probed PASTE(probe, FUNCTION)(double x, double y, bool f32) {
                 .full_decides = !(full >> 63),
                 .alone.unusual = F64_SIGN,
                 .narrow.unusual = F64_SIGN};
+#ifdef QUICK_ABSOLUTE_ERROR
+    p.absolute_error = QUICK_ABSOLUTE_ERROR;
+#endif
 #ifdef ALONE_HEADER
     if (f32) p.alone = CALL(alone, x, y);
 #endif

@@ -80,8 +80,12 @@ static void check_fast(findings *found, sb_function function, sb_type type, oper
                    "narrow_edge", function, type, o);
     }
     /* A NaN fails the rounding test by itself. */
-    if (type == SB_F64 && !(p.quick.unusual >> 63) && !isnan(p.quick.hi + p.quick.lo))
+    if (type == SB_F64 && !(p.quick.unusual >> 63) && !isnan(p.quick.hi + p.quick.lo)) {
         note_share(&found->first, share_of_bound(exact, p.quick), "quick", function, o);
+        const approximation alone = {p.quick.hi, p.quick.lo, 1, p.absolute_error, 0, 0, 0};
+        if (alone.error > 0)
+            note_share(&found->other, share_of_bound(exact, alone), "quick alone", function, o);
+    }
     /* round_quick only adds to the exponent's bits. */
     if (type == SB_F64 && p.first_decides && p.quick.scale)
         assert_true(isnormal(ldexp(p.quick.hi + p.quick.lo, (int)((int64_t)p.quick.scale >> 52))));
