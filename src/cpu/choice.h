@@ -122,6 +122,7 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
         pass->reducer = first_reducer(job, true);
     if (pass->job.masked && rounds(job))
         sb_pass_prepare(pass, plan, first_reducer(job, true), false);
+    if (pass->reducer == cpu_kernels()->short_sum) sb_pass_keep_rows_in_place(pass);
 }
 
 /* For one run; NULL if its terms must be converted. */

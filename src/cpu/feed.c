@@ -105,6 +105,15 @@ void sb_pass_keep_in_place(sb_pass *pass) {
     pass->width = pass->reducer->width;
 }
 
+void sb_pass_keep_rows_in_place(sb_pass *pass) {
+    if (!pass->plain_runs || !mask_suits_gaps(pass->plan) || pass->job.length > MASKED_ROW ||
+        plan_lane(pass->plan)->n < WIDEST_GROUP ||
+        plan_lane(pass->plan)->mask != (ptrdiff_t)pass->job.length)
+        return;
+    pass->job.masked = pass->packed = pass->counted = false;
+    pass->width = pass->reducer->width;
+}
+
 void sb_pass_leave_unsifted(sb_pass *pass) {
     if (mask_suits_gaps(pass->plan)) pass->sifted = pass->packed = pass->counted = false;
 }
@@ -144,7 +153,10 @@ INLINE sb_tile tile_in_place(const sb_plan *plan, segment s, size_t count) {
 }
 
 sb_tile sb_pass_tile(const sb_pass *pass, sb_dim origin, size_t count) {
-    return tile_in_place(pass->plan, segment_at(pass->plan, origin, 0, pass->job.length), count);
+    sb_tile tile =
+        tile_in_place(pass->plan, segment_at(pass->plan, origin, 0, pass->job.length), count);
+    if (pass->plain_runs) tile.mask.step = tile.length;
+    return tile;
 }
 
 INLINE void panel_start(const sb_pass *pass, sb_panel *panel, size_t count) {

@@ -26,6 +26,9 @@ void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reduc
  * so that it can. */
 void sb_pass_keep_in_place(sb_pass *pass);
 
+/* The same for many short rows. */
+void sb_pass_keep_rows_in_place(sb_pass *pass);
+
 /* The same for the runs of a pass that is sifted. */
 void sb_pass_leave_unsifted(sb_pass *pass);
 

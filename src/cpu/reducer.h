@@ -12,7 +12,7 @@
 #include "samebits/product.h"
 
 /* A mask that a reducer reads where it lies. Term i of result j has bit first + j + i * step, which
- * may wrap round. */
+ * may wrap round; or in short rows, bit first + i + j * step. */
 typedef struct {
     const uint8_t *bytes; /* low bit first; NULL if there is no such mask */
     size_t last_word;     /* the last byte from which 8 can be read */
@@ -51,6 +51,7 @@ enum {
     ROUGH_FACTORS = 1 << 18, /* the most for rough_product */
     SHORT_MOMENTS = 1024,    /* the most terms of rows for short_moments */
     SHORT_POWERS = 32,       /* and for short_powers; longer rows are better taken one at a time */
+    MASKED_ROW = 28,         /* the most terms of rows whose mask short_sum reads */
     SHORT_RUN = 128,         /* the most terms for short_sum; up to here, exact ties are common */
     STAGE = 1024,            /* the most elements in a block that is copied first */
     SUM_BLOCK = 2048         /* the most in a block; short reducers take a lone run of this many */

@@ -6,6 +6,7 @@
  *   vu_choose           element k, of `size` bytes, comes from `yes` if bit k is set
  *   vu_ordered          bit k is set if neither element k is NaN, where LANES_MASKS_ARE_BITS
  *   vu_increment        adds 1 to element k, of 4 or 8 bytes, if bit k is set; there too
+ *   vu_have_bit         bit k is bit i of element k, of 4 or 8 bytes; there too
  *   vu_majority, vu_parity    the carry and the sum of three bits, at every position
  *   vu_count_natively   the set bits of each lane, where LANES_MAY_COUNT and lanes_can_count() */
 #ifndef SB_LANES_BYTES_H
@@ -108,6 +109,11 @@ INLINE vu vu_increment(uint16_t bits, size_t size, bool floats, vu x) {
     if (floats) return (vu)_mm512_mask_add_pd((vd)x, (uint8_t)bits, (vd)x, vd_set(1));
     return (vu)(size == 4 ? _mm512_mask_add_epi32(v, bits, v, _mm512_set1_epi32(1))
                           : _mm512_mask_add_epi64(v, (uint8_t)bits, v, _mm512_set1_epi64(1)));
+}
+
+INLINE uint16_t vu_have_bit(vu x, size_t i, size_t size) {
+    return size == 4 ? _mm512_test_epi32_mask((__m512i)x, _mm512_set1_epi32((int)(1U << i)))
+                     : _mm512_test_epi64_mask((__m512i)x, (__m512i)vu_set(UINT64_C(1) << i));
 }
 
 INLINE uint16_t vu_ordered(vu x, vu y, bool f32) {

@@ -46,12 +46,34 @@ INLINE void prefetch_mask(const sb_tile *t, size_t from, size_t rows) {
     }
 }
 
+/* The bits of a vector's worth of short rows, each in a lane of the size of its elements. One load
+ * has enough for two. */
+INLINE vu mask_of_rows(sb_tile_mask m, bool f32) {
+    static const uint64_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const size_t step = m.step << f32;
+    vu words = vu_set(0);
+    if (LIKELY((m.first + (LANES - 1) * step) / 8 <= m.last_word)) {
+        UNROLLED (size_t j = 0; j < LANES; j++)
+            LANE(words, j) = chunk_load(m.bytes + (m.first + j * step) / 8, 0);
+        words >>= (vu_mul_low(vu_load(numbers), vu_set(step)) + m.first) & 7;
+    } else {
+        for (size_t j = 0; j < LANES; j++)
+            LANE(words, j) = mask_row(m, j << f32);
+    }
+    return f32 ? (words & UINT32_MAX) | words >> m.step << 32 : words;
+}
+
 /* Which of a vector of floats or doubles are there. */
 #if LANES_MASKS_ARE_BITS
 typedef uint16_t presence;
 
 INLINE presence present_by_bits(uint64_t bits, bool f32 UNUSED) {
     return (presence)bits;
+}
+
+/* By bit i of each lane. */
+INLINE presence present_in_rows(vu rows, size_t i, bool f32) {
+    return vu_have_bit(rows, i % 32, f32 ? 4 : 8);
 }
 
 INLINE presence present_unless_nan(vu x, vu y, bool f32) {
@@ -76,6 +98,11 @@ typedef vu presence;
 
 INLINE presence present_by_bits(uint64_t bits, bool f32) {
     return vu_choose(bits, f32 ? 4 : 8, vu_set(UINT64_MAX), vu_set(0));
+}
+
+INLINE presence present_in_rows(vu rows, size_t i, bool f32) {
+    i %= 32;
+    return f32 ? (vu) - ((vw)rows >> i & 1) : -(rows >> i & 1);
 }
 
 // NOLINTBEGIN(misc-redundant-expression)

@@ -46,7 +46,8 @@ INLINE group group_of(const sb_tile *tile, bool f32, size_t first, size_t from, 
                    tile->step,
                    band_lookahead(tile, from, to, f32 ? 4 : 8),
                    wants_masked_loads(tile, f32 ? 4 : 8),
-                   mask_from(tile->mask, first, from)};
+                   tile->step == 1 ? mask_from(tile->mask, from, first)
+                                   : mask_from(tile->mask, first, from)};
 }
 
 /* How a group lies in memory. Rows come only in full groups. */
@@ -84,9 +85,11 @@ INLINE void group_fill_gaps(group_state *s, vu *x, vu *y, presence there, bool f
     *y = if_present(there, f32, *y, vu_set(0));
 }
 
-/* `bits` are those of a mask. */
-INLINE void group_add(group_state *s, vu x, vu y, uint64_t bits, bool dot, bool f32, gaps kind) {
-    if (kind) group_fill_gaps(s, &x, &y, presence_of(kind, bits, x, dot ? y : x, f32), f32);
+/* `kept` counts only where there is a mask. */
+INLINE void group_add(group_state *s, vu x, vu y, presence kept, bool dot, bool f32, gaps kind) {
+    if (kind)
+        group_fill_gaps(s, &x, &y,
+                        kind == MASK_GAPS ? kept : present_unless_nan(x, dot ? y : x, f32), f32);
     if (!dot && f32) s->narrow = presum32_add(s->narrow, (vf)x);
     if (!dot && !f32) s->wide = presum64_add(s->wide, vd_from_bits(x));
     if (dot && !f32)
@@ -125,27 +128,32 @@ INLINE bool dot_estimate(short_dot s, size_t n, vu empty, estimate *sum) {
 INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout, estimate sum[2],
                          vd present[2], gaps kind) {
     group_state s = {.wide = presum64_empty(), .narrow = presum32_empty()};
+    const vu rows = layout == ROWS && kind == MASK_GAPS ? mask_of_rows(g->mask, f32) : vu_set(0);
     size_t i = 0, batch = f32 ? 4 : 2;
     for (; layout == ROWS && LANES == 8 && !f32 && i + 4 <= g->length; i += 4) {
         vd x[4], y[4];
         vd_load_quads(x, (const double *)g->x + i, g->stride);
         if (dot) vd_load_quads(y, (const double *)g->y + i, g->stride);
         UNROLLED (size_t c = 0; c < 4; c++)
-            group_add(&s, vd_bits(x[c]), vd_bits(dot ? y[c] : x[c]), 0, dot, f32, kind);
+            group_add(&s, vd_bits(x[c]), vd_bits(dot ? y[c] : x[c]),
+                      present_in_rows(rows, i + c, f32), dot, f32, kind);
     }
     for (; layout == ROWS && i + batch <= g->length; i += batch) {
         vu x[4] = {0}, y[4] = {0};
         rows_load_batch(x, float_at(g->x, f32, (ptrdiff_t)i), g->stride, f32 ? 4 : 8);
         if (dot) rows_load_batch(y, float_at(g->y, f32, (ptrdiff_t)i), g->stride, f32 ? 4 : 8);
         UNROLLED (size_t c = 0; c < batch; c++)
-            group_add(&s, x[c], y[c], 0, dot, f32, kind);
+            group_add(&s, x[c], y[c], present_in_rows(rows, i + c, f32), dot, f32, kind);
     }
     ptrdiff_t step = (layout == ROWS ? 1 : g->step) * (f32 ? 4 : 8), at = (ptrdiff_t)i * step;
     _Pragma("GCC unroll 2") for (; i < g->length; i++, at += step) {
         /* Idle lanes must not make the group give up, as zeros would in a dot. */
         vu x = group_load(g, (const char *)g->x + at, f32, layout, dot);
         group_add(&s, x, dot ? group_load(g, (const char *)g->y + at, f32, layout, 1) : x,
-                  kind == MASK_GAPS ? mask_row(g->mask, i) : 0, dot, f32, kind);
+                  layout == ROWS
+                      ? present_in_rows(rows, i, f32)
+                      : present_by_bits(kind == MASK_GAPS ? mask_row(g->mask, i) : 0, f32),
+                  dot, f32, kind);
     }
     present[0] = present[1] = vd_set((double)g->length);
     if (kind && f32) present[0] = vf_low((vf)s.present), present[1] = vf_high((vf)s.present);
@@ -167,8 +175,7 @@ INLINE bool group_sum_as(const group *g, bool dot, bool f32, group_layout layout
 }
 
 /* Sets one estimate for doubles and two for floats. Those of sums are exact, and those of dots of
- * floats good enough only for a float. `present` counts the terms of each. Only columns can have a
- * mask. */
+ * floats good enough only for a float. `present` counts the terms of each. */
 INLINE bool group_sum(const group *g, bool dot, bool f32, bool columns, estimate sum[2],
                       vd present[2], gaps kind) {
     bool full = g->count == group_width(f32);
@@ -178,7 +185,7 @@ INLINE bool group_sum(const group *g, bool dot, bool f32, bool columns, estimate
                    : group_sum_as(g, dot, f32, SOME_COLUMNS, sum, present, kind);
     prefetch_rows(g->x, group_width(f32), g->stride * (f32 ? 4 : 8));
     if (dot) prefetch_rows(g->y, group_width(f32), g->stride * (f32 ? 4 : 8));
-    return full && kind != MASK_GAPS && group_sum_as(g, dot, f32, ROWS, sum, present, kind);
+    return full && group_sum_as(g, dot, f32, ROWS, sum, present, kind);
 }
 
 #endif

@@ -230,7 +230,8 @@ INLINE void add_group(sb_panel *panel, const sb_job *job, const sb_tile *tile, g
                       gaps kind) {
     estimate sum[2];
     vd terms[2];
-    if (LIKELY(try_group && group_sum(&g, dot, f32, columns, sum, terms, kind))) {
+    if (LIKELY(try_group && (columns || kind != MASK_GAPS) &&
+               group_sum(&g, dot, f32, columns, sum, terms, kind))) {
         add_part(panel, first, sum[0], f32, dot, terms[0]);
         if (f32) add_part(panel, first + LANES, sum[1], true, dot, terms[1]);
         return;

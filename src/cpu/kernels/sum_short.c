@@ -162,8 +162,7 @@ static NOINLINE size_t groups(const sb_job *job, const sb_tile *tile, size_t cou
 #define GROUPS(dot, f32)                                                                  \
     (tile->stride == 1                                                                    \
          ? WITH_GAPS(groups_as, kind, *job, *tile, count, out, undecided, dot, f32, true) \
-     : kind ? groups_as(*job, *tile, count, out, undecided, dot, f32, false, NAN_GAPS)    \
-            : groups_as(*job, *tile, count, out, undecided, dot, f32, false, NO_GAPS))
+         : WITH_GAPS(groups_as, kind, *job, *tile, count, out, undecided, dot, f32, false))
     if (job->input == SB_F32) return tile->y ? GROUPS(true, true) : GROUPS(false, true);
     return tile->y ? GROUPS(true, false) : GROUPS(false, false);
 }
@@ -192,6 +191,12 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
         UNLIKELY(starts_tiny(job, tile, 0)) && starts_tiny(job, tile, tile->count - 1))
         return ISA(sb_careful_sum).at_once(job, tile, out, undecided);
     const size_t width = group_width(f32), odd = tile->count % width;
+    if (UNLIKELY(tile->mask.bytes != NULL) && tile->step == 1 && tile->length <= MASKED_ROW) {
+        if (tile->count >= width) return groups(job, tile, tile->count, out, undecided);
+        for (size_t j = 0; j < tile->count; j++)
+            undecided[j] = (uint16_t)j;
+        return tile->count;
+    }
     size_t j = tile->step != 1                                          ? tile->count
                : tile->length > LONGEST_LANE_ROW || tile->count < width ? 0
                : 12 * odd > tile->length                                ? tile->count
