@@ -6,7 +6,7 @@ function(samebits_objects name)
   target_include_directories(${name} PRIVATE . ../include)
   # Clang warns when it cannot vectorise a loop that asks for it, as under a sanitizer.
   target_compile_options(${name} PRIVATE -fno-math-errno $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
-  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND avx512 IN_LIST isas)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND avx2 IN_LIST isas)
     # GCC would clear and copy structs by string instructions, which are slow to start.
     target_compile_options(${name} PRIVATE -mstringop-strategy=libcall)
   endif()

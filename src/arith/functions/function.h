@@ -29,8 +29,8 @@
  * - SHORT_MIDWAY: The same for NAME_short.
  * - QUICK_MARKS_NAN: NAME_quick gives a NaN only in unusual lanes, which spares a scalar call a
  *   branch.
- * - QUICK_ABSOLUTE_ERROR: A constant bound for NAME_quick, which has QUICK_MARKS_NAN and no scale or
- *   sign. A scalar call tries it first.
+ * - QUICK_ABSOLUTE_ERROR: A constant bound for a NAME_quick that has QUICK_MARKS_NAN, and no scale
+ *   or sign. A scalar call tries it first.
  * - QUICK_REGISTERS: What a GPU's kernel for doubles may use, if it gains from more than usual.
  * - ALONE_HEADER: The file of NAME_alone, which scalar calls take in place of NAME_short.
  * - NARROW_HEADER: The file of a still quicker stage for floats: see narrow/narrow.h. */

@@ -26,7 +26,8 @@ INLINE bool decides(double x, double y, bool f32, double *result) {
     if (UNLIKELY(vu_any_top(a.unusual))) return false;
 #ifdef QUICK_ABSOLUTE_ERROR
     *result = a.hi + (a.lo + QUICK_ABSOLUTE_ERROR);
-    if (LIKELY(!__builtin_islessgreater(*result, a.hi + (a.lo - QUICK_ABSOLUTE_ERROR)))) return true;
+    if (LIKELY(!__builtin_islessgreater(*result, a.hi + (a.lo - QUICK_ABSOLUTE_ERROR))))
+        return true;
 #endif
     vpair ends = rounded_ends(a);
     *result = scaled_and_signed(a, ends.hi);
