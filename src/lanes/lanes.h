@@ -176,7 +176,7 @@ INLINE double vd_sum(vd v) {
 #endif
 }
 
-/* The same for the least, if none is NaN. */
+/* The least of the lanes, in every lane, if none is NaN. */
 INLINE vd vd_least(vd v) {
     EACH_SWAP (distance)
         v = vd_min(v, vd_swap(v, distance));
