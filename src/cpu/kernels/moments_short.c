@@ -4,6 +4,7 @@
 #include "arith/moments_round.h"
 #include "cpu/kernels/moments_lines.h"
 #include "cpu/kernels/moments_passes.h"
+#include "cpu/kernels/run_dot.h"
 
 enum { LONGEST_ROW = 100 }; /* longer rows are better taken one at a time */
 enum { PATIENCE = 2 };      /* batches in a row that may need a range, before all are given one */
@@ -140,6 +141,21 @@ static NOINLINE vd round_long_line(const double *x, const lines *all, vu *decide
     return round_line(x, all, decided);
 }
 
+enum { FEW_SQUARES = 4 * LANES };
+
+/* The norm of a few doubles is that of their dot, which waits for no frame. Its error, and its low
+ * part, are small enough for 2^-88. */
+INLINE vd round_short_norm(const double *x, const lines *all, vu *decided) {
+    estimate q;
+    if (run_dot(x, x, all->job->length, false, &q) && LANE(q.hi, 0) > 0x1p-700 &&
+        LANE(q.hi, 0) < 0x1p700) {
+        const vd value =
+            round_within(root_of((vpair){q.hi, q.lo}), 0x1p-88, all->to_float, decided);
+        if (LIKELY(LANE(*decided, 0))) return value;
+    }
+    return round_line(x, all, decided);
+}
+
 /* A group's own plain sums of squares are a close guess. False if they show that it needs a range.
  */
 INLINE bool hope_for(line_sums *s, terms in, const lines *all) {
@@ -236,6 +252,8 @@ static NOINLINE size_t in_lanes(const lines *common, const sb_tile *tile, size_t
 static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_t *undecided) {
     const lines all = lines_of(job);
     const bool sampled = job->input == SB_F64 && !all.skips && tile->length >= LEAST_SAMPLED;
+    const bool few =
+        job->op == SB_NORM && job->input == SB_F64 && !all.skips && tile->length <= FEW_SQUARES;
     size_t j = lines_in_lanes(tile, is_rough(job) ? LONGEST_ROW / 2 : LONGEST_ROW);
     size_t left = j > 0 ? in_lanes(&all, tile, j, out, undecided) : 0;
     for (; j < tile->count; j++) {
@@ -244,6 +262,7 @@ static size_t at_once(const sb_job *job, const sb_tile *tile, void *out, uint16_
         vu decided;
         vd value = is_rough(job)
                        ? round_roughly((terms){x, tile->length, true, true}, &all, &decided)
+                   : few     ? round_short_norm(x, &all, &decided)
                    : sampled ? round_long_line(x, &all, &decided)
                              : round_line(x, &all, &decided);
         if (job->masked && !job->skip_nan) {

@@ -96,7 +96,7 @@ INLINE vpair spread_of(powers p, vd n, bool centred, bool is_signed, size_t size
     }
     if (size < 4) p.bb.upper = q >> 32;
     const bool wide = size == 8;
-    if (!centred && wide && !vu_any(MASK(n >= 0x1p18))) return pair_of(loose_squares(p), 4);
+    if (!centred && !vu_any(MASK(n >= 0x1p18))) return pair_of(loose_squares(p), wide ? 4 : 2);
     if (!centred) return pair_of(squares_of(p, wide), wide ? 5 : 3);
     return pair_of(numerator_of(p, vd_bits(n + 0x1p52), is_signed, wide), wide ? 6 : 4);
 }

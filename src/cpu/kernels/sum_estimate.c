@@ -222,6 +222,7 @@ INLINE band band_for(const sb_tile *t, bool dot, bool f32) {
     if (dot && !f32) return (band){usual, 0};
     const bool one_set = (size_t)t->step * size % 4096 == 0;
     if (one_set && !f32 && usual == 8) return (band){4, 0};
+    if (dot && t->cached && usual == 32) return (band){64, 0};
     return (band){max_size(usual, 16), one_set ? 5 * CACHE_LINE : 0};
 }
 

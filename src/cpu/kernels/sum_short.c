@@ -4,17 +4,7 @@
 #include "cpu/kernels/float_blocks.h"
 #include "cpu/kernels/groups.h"
 #include "cpu/kernels/results.h"
-
-INLINE bool run_dot(const void *x, const void *y, size_t n, bool f32, estimate *sum) {
-    short_dot s = short_dot_of(run_load(x, f32, 0, n, 0), run_load(y, f32, 0, n, 0), f32);
-    for (size_t i = LANES; i < n; i += LANES) {
-        s = short_dot_merge(
-            s, short_dot_of(run_load(x, f32, i, n, 0), run_load(y, f32, i, n, 0), f32));
-    }
-    EACH_SWAP (d)
-        s = short_dot_merge(s, (short_dot){vd_swap(s.hi, d), vd_swap(s.lo, d), vd_swap(s.size, d)});
-    return short_dot_estimate(s, n, sum);
-}
+#include "cpu/kernels/run_dot.h"
 
 /* Of doubles. */
 static bool one_block(const sb_job *job, const void *x, const void *y, piece *sum) {

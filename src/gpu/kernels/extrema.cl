@@ -90,4 +90,8 @@ INLINE void finish(state s, const task *t) {
 #endif
 }
 
+#if INDEXED
+#define EACH_SLOT VECTOR_LOOP /* in side_by_side.h, where the compiler would take half as many */
+#endif
+
 #include "gpu/kernels/skeleton.h"

@@ -90,6 +90,10 @@ INLINE uint64_t take_side_by_side(const task *t, const reduce_params *p, inputs 
 }
 
 #elif LANES == 1 && !defined(ACCUMULATORS)
+#ifndef EACH_SLOT
+#define EACH_SLOT for
+#endif
+
 /* It is the compiler that makes lanes of these. */
 INLINE uint64_t take_side_by_side(task *t, const reduce_params *p, inputs in, const block *b,
                                   GLOBAL char *partials) {
@@ -105,7 +109,7 @@ INLINE uint64_t take_side_by_side(task *t, const reduce_params *p, inputs in, co
         const uint64_t kept =
             QUICKLY_MASKED ? mask_word(in.mask, p->mask_twist, at.mask, p->lane.mask, (int)b->count)
                            : UINT64_MAX;
-        for (uint32_t slot = 0; slot < b->count; slot++) {
+        EACH_SLOT (uint32_t slot = 0; slot < b->count; slot++) {
             const element x = in.x[at.x + slot], y = DOT ? in.y[at.y + slot * p->lane.y] : 0;
             const terms one = {&x, &y, 1, true, (uint32_t)(kept >> slot & 1), at.out, 0, 0, 0};
             add(&states[slot], t, &one);
