@@ -141,10 +141,12 @@ INLINE const sb_reducer *reducer_for_array(const sb_job *job) {
 INLINE const sb_reducer *next_for_sum(const sb_pass *tried) {
     const sb_kernels *k = cpu_kernels();
     const sb_job *job = &tried->plan->job;
-    /* A block of short_sum is the one that sum_estimate would make, unless its floats overflowed.
-     */
-    bool same_block = job->length > SHORT_RUN && !(job->op == SB_DOT && job->input == SB_F32);
-    if (tried->reducer == k->short_sum && !same_block) return k->sum_estimate;
+    /* A long run has had the estimate that sum_estimate would make of it, unless it is a dot of
+     * floats that may have overflowed, and could not be staged. */
+    const bool unstaged =
+        job->op == SB_DOT && job->input == SB_F32 && (job->length > STAGE || job->skip_nan);
+    if (tried->reducer == k->short_sum && (job->length <= SHORT_RUN || unstaged))
+        return k->sum_estimate;
     bool in_one_tile =
         !tried->packed && !job->masked && tried->plan->reduced_dims == 1 && !job->has_initial;
     return tried->reducer == k->sum_estimate && in_one_tile &&

@@ -63,13 +63,25 @@ INLINE bool store_if_clear(piece sum, int n, void *out) {
     return above == f32_bits((float)(value - margin));
 }
 
+/* For a dot of floats whose products leave their range. */
+static NOINLINE bool one_staged_dot(const sb_job *job, const float_run *run, void *out) {
+    _Alignas(64) double room[2][STAGE];
+    if (!run->y || run->kind || job->length > STAGE) return false;
+    const staged block = ISA(sb_block_stage)(room, run->x, run->y, job->length, true, false);
+    piece p;
+    if (!one_block(job, block.x, NULL, &p)) return false;
+    const estimate sum = {vd_set(p.hi), vd_set(p.lo), vd_set(p.error)};
+    return LANE(results_conclude(sum, job, NULL, out, 0, 1), 0) != 0;
+}
+
 /* Result j of a tile of floats, whose terms are a block, as a float. */
 static NOINLINE bool one_float_block(const sb_job *job, const sb_tile *tile, size_t j, void *out) {
     float_run run = float_run_of(job, tile, j);
     piece p;
     size_t terms;
     double present[LANES];
-    if (!block_rough_f32(&run, 0, job->length, &p, &terms) || terms == 0) return false;
+    if (!block_rough_f32(&run, 0, job->length, &p, &terms)) return one_staged_dot(job, &run, out);
+    if (terms == 0) return false;
     if (LIKELY(store_if_clear(p, job->op == SB_MEAN ? (int)terms : 1, out))) return true;
     vd_store(present, vd_set((double)terms));
     const estimate sum = {vd_set(p.hi), vd_set(p.lo), vd_set(p.error)};
