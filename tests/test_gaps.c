@@ -145,6 +145,22 @@ TEST(rows) {
     }
 }
 
+/* With strides of 1 and 1 the terms lie as columns would, but their bits lie as those of rows. */
+TEST(windows_that_slide_along_a_vector) {
+    for (size_t k = 0; k < scaled(90); k++) {
+        const size_t shape[] = {16 + random_below(40), 2 + random_below(30)};
+        table t;
+        table_start(&t, (sb_op[]){SB_SUM, SB_MEAN, SB_DOT}[k % 3], SB_F32 + k % 2, shape,
+                    SB_AXIS(1));
+        t.q = (question){t.q.op, t.q.input, t.q.input, {.mask = &t.mask}};
+        data_fill(t.x.view.data, t.q.input, shape[0] + shape[1] - 1, DATA_ordinary);
+        t.x.view.strides[0] = 1;
+        const laid_out out = lay_out(t.q.result, 1, shape, false, false);
+        check_views(t.q, &t.x.view, &t.x.view, SB_AXIS(1), &out.view);
+        table_end(&t, out);
+    }
+}
+
 TEST(columns) {
     for (size_t k = 0; k < scaled(700); k++)
         check_reduction(1 + random_below(k % 4 ? 40 : 200), 1 + random_below(70), SB_AXIS(0));
@@ -226,6 +242,7 @@ int main(void) {
         SEEDED(long_runs_of_floats),
         SEEDED(long_runs_that_need_no_rounding),
         SEEDED(rows),
+        SEEDED(windows_that_slide_along_a_vector),
         SEEDED(columns),
         SEEDED(columns_of_tall_and_of_wide_tables),
         SEEDED(prefix_sums),

@@ -106,9 +106,10 @@ void sb_pass_keep_in_place(sb_pass *pass) {
 }
 
 void sb_pass_keep_rows_in_place(sb_pass *pass) {
+    const sb_dim *lane = plan_lane(pass->plan);
+    /* Rows that are one element apart would be read as columns, and so would their mask. */
     if (!pass->plain_runs || !mask_suits_gaps(pass->plan) || pass->job.length > MASKED_ROW ||
-        plan_lane(pass->plan)->n < WIDEST_GROUP ||
-        plan_lane(pass->plan)->mask != (ptrdiff_t)pass->job.length)
+        lane->n < WIDEST_GROUP || lane->x == 1 || lane->mask != (ptrdiff_t)pass->job.length)
         return;
     pass->job.masked = pass->packed = pass->counted = false;
     pass->width = pass->reducer->width;
