@@ -95,14 +95,18 @@ void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reduc
     pass->width = packed_width(pass, across);
 }
 
+INLINE void give_mask_to_reducer(sb_pass *pass) {
+    pass->job.masked = pass->packed = pass->counted = false;
+    pass->width = pass->reducer->width;
+}
+
 void sb_pass_keep_in_place(sb_pass *pass) {
     const sb_plan *plan = pass->plan;
     if (!pass->job.masked || !pass->columns || pass->job.were_integers ||
         !mask_suits_columns(plan) || !lies_ready(plan, true) ||
         abs_stride(plan_inner(plan)->x) < 2 || plan->reduced_dims > 1)
         return;
-    pass->job.masked = pass->packed = pass->counted = false;
-    pass->width = pass->reducer->width;
+    give_mask_to_reducer(pass);
 }
 
 void sb_pass_keep_rows_in_place(sb_pass *pass) {
@@ -111,8 +115,7 @@ void sb_pass_keep_rows_in_place(sb_pass *pass) {
     if (!pass->plain_runs || !mask_suits_gaps(pass->plan) || pass->job.length > MASKED_ROW ||
         lane->n < WIDEST_GROUP || lane->x == 1 || lane->mask != (ptrdiff_t)pass->job.length)
         return;
-    pass->job.masked = pass->packed = pass->counted = false;
-    pass->width = pass->reducer->width;
+    give_mask_to_reducer(pass);
 }
 
 void sb_pass_leave_unsifted(sb_pass *pass) {

@@ -1,6 +1,7 @@
 /* Masks. A long run, or a lone short one (sifted.h), is sifted: the reducer gets only the terms
  * that are present. Some loops read the mask themselves (kernels/gaps.h): those that round columns
- * of floats, the norms of columns of 64-bit integers, and those of kernels/float_blocks.h.
+ * of floats or sum short rows of them, the norms of columns of 64-bit integers, and those of
+ * kernels/float_blocks.h.
  *
  * Otherwise a reducer reads a copy of the input in which each absent term has become a filler, a
  * value that changes no result; in a dot, its partner becomes +0. Three things can tell a filler
