@@ -53,7 +53,7 @@ void reduction_case(void) {
     trial t = trial_of("reduction", op, type, length, ndim == 1 && axes == 1);
     t.call = reduce, t.axes = axes == all_axes && one_in(2) ? SB_ALL_AXES : axes;
     lines all = lines_along(ndim, shape, axes);
-    if (!t.plain && one_in(4)) trial_add_mask(&t, all.count * length);
+    if (!t.plain && one_in(3)) trial_add_mask(&t, all.count * length);
     lines_fill(&t, all, ndim, shape);
     trial_add(&t, OUT, t.q.result, out_dims, out_shape);
     lines_reduce(&t, all);

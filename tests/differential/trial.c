@@ -6,12 +6,26 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Makes the steps along one axis shorter, so that they overlap or repeat. Most often they become
+ * one element, which kernels might take for the axis that is dense. */
+static void slide(sb_view *view) {
+    ptrdiff_t *stride = &view->strides[random_below((size_t)view->ndim - one_in(2))];
+    const ptrdiff_t whole = *stride < 0 ? -*stride : *stride;
+    const ptrdiff_t part = ONE_OF(ptrdiff_t, 1, 1, 1, 0, 2, whole / 2, whole - 1);
+    if (part >= 0 && part < whole) *stride = *stride < 0 ? -part : part;
+}
+
 uint64_t *trial_add(trial *t, int which, sb_type type, int ndim, const size_t *shape) {
     operand *o = &t->operands[which];
     bool awkward = !t->plain && one_in(3), may_repeat = which != OUT && !t->in_place;
     o->at = lay_out(type, ndim, shape, awkward, may_repeat);
-    if (awkward && may_repeat && ndim > 1 && one_in(20))
-        o->at.view.strides[random_below((size_t)ndim)] /= 2; /* windows that overlap */
+    if (!t->plain && may_repeat && ndim > 1 && one_in(4)) slide(&o->at.view);
+    const operand *x = &t->operands[X];
+    if (which == Y && x->at.view.type == type && x->at.view.ndim == ndim &&
+        !memcmp(x->at.view.shape, shape, (size_t)ndim * sizeof *shape) && one_in(3)) {
+        fenced_free(o->at.memory);
+        o->at = lay_out_like(&x->at);
+    }
     o->n = 1;
     for (int d = 0; d < ndim; d++)
         o->n *= shape[d];

@@ -42,6 +42,14 @@ laid_out lay_out(sb_type type, int ndim, const size_t *shape, bool awkward, bool
     return a;
 }
 
+laid_out lay_out_like(const laid_out *model) {
+    laid_out a = *model;
+    a.memory = fenced_new(a.bytes, random_below(2));
+    memset(a.memory.data, 0xff, a.bytes);
+    a.view.data = a.memory.data + ((char *)model->view.data - model->memory.data);
+    return a;
+}
+
 static char *term_at(const sb_view *view, sb_axes axes, size_t j, size_t i) {
     char *p = view->data;
     for (int d = view->ndim - 1; d >= 0; d--) {

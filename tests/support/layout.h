@@ -18,6 +18,9 @@ int random_shape(size_t *shape, size_t most, size_t room);
  * memory is filled with ones, which as floats are NaN. */
 laid_out lay_out(sb_type type, int ndim, const size_t *shape, bool awkward, bool is_input);
 
+/* Other memory, laid out in the same way. */
+laid_out lay_out_like(const laid_out *model);
+
 /* Term i of result j, when `axes` are reduced. */
 uint64_t get_term(const sb_view *view, sb_axes axes, size_t j, size_t i);
 void put_term(const sb_view *view, sb_axes axes, size_t j, size_t i, uint64_t bits);
