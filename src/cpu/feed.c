@@ -111,9 +111,8 @@ void sb_pass_keep_in_place(sb_pass *pass) {
 
 void sb_pass_keep_rows_in_place(sb_pass *pass) {
     const sb_dim *lane = plan_lane(pass->plan);
-    /* Rows that are one element apart would be read as columns, and so would their mask. */
     if (!pass->plain_runs || !mask_suits_gaps(pass->plan) || pass->job.length > MASKED_ROW ||
-        lane->n < WIDEST_GROUP || lane->x == 1 || lane->mask != (ptrdiff_t)pass->job.length)
+        lane->n < WIDEST_GROUP || lane->mask != (ptrdiff_t)pass->job.length)
         return;
     give_mask_to_reducer(pass);
 }
@@ -157,10 +156,7 @@ INLINE sb_tile tile_in_place(const sb_plan *plan, segment s, size_t count) {
 }
 
 sb_tile sb_pass_tile(const sb_pass *pass, sb_dim origin, size_t count) {
-    sb_tile tile =
-        tile_in_place(pass->plan, segment_at(pass->plan, origin, 0, pass->job.length), count);
-    if (pass->plain_runs) tile.mask.step = tile.length;
-    return tile;
+    return tile_in_place(pass->plan, segment_at(pass->plan, origin, 0, pass->job.length), count);
 }
 
 INLINE void panel_start(const sb_pass *pass, sb_panel *panel, size_t count) {

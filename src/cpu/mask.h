@@ -35,7 +35,7 @@ INLINE bool mask_suits_columns(const sb_plan *plan) {
 /* For a tile whose first term has the bit `first`. */
 INLINE sb_tile_mask tile_mask_of(const sb_plan *plan, ptrdiff_t first) {
     return (sb_tile_mask){plan->mask, mask_of(plan).bytes - 8, (size_t)(plan->first.mask + first),
-                          (size_t)plan_inner(plan)->mask};
+                          (size_t)plan_lane(plan)->mask, (size_t)plan_inner(plan)->mask};
 }
 
 /* Both take the job as the reducer sees it. */

@@ -209,7 +209,7 @@ sb_status sb_cpu_reduce_array(const sb_job *job, const void *x, const void *y, v
     size_t bytes = job->length * type_size(job->input) * (y ? 2 : 1);
     const sb_reducer *reducer = reducer_for_array(job);
     if (bytes == 0 || threads_for(bytes) > 1 || !reducer) return plan_array(job, x, y, out, NULL);
-    const sb_tile tile = tile_of_run(x, y, job->length, (sb_tile_mask){NULL, 0, 0, 0});
+    const sb_tile tile = tile_of_run(x, y, job->length);
     uint16_t undecided[1];
     float_env saved = float_env_enter();
     size_t left = reducer->at_once ? reducer->at_once(job, &tile, out, undecided)

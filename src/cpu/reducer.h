@@ -11,12 +11,12 @@
 #include "samebits/acc.h"
 #include "samebits/product.h"
 
-/* A mask that a reducer reads where it lies. Term i of result j has bit first + j + i * step, which
- * may wrap round; or in short rows, bit first + i + j * step. */
+/* A mask that a reducer reads where it lies. Term i of result j has bit
+ * first + j * stride + i * step, which may wrap round. The stride is 1, except in short rows. */
 typedef struct {
     const uint8_t *bytes; /* low bit first; NULL if there is no such mask */
     size_t last_word;     /* the last byte from which 8 can be read */
-    size_t first, step;
+    size_t first, stride, step;
 } sb_tile_mask;
 
 /* Term i of result j is x[j * stride + i * step]. Either step is 1 or, for reducers that take
@@ -35,10 +35,9 @@ typedef struct {
     sb_tile_mask mask; /* only where cpu/mask.h says */
 } sb_tile;
 
-/* One result's n contiguous terms. Every field is given, or gcc would clear them by a slow string
- * instruction. */
-INLINE sb_tile tile_of_run(const void *x, const void *y, size_t n, sb_tile_mask mask) {
-    return (sb_tile){x, y, 1, n, 0, 1, 0, 1, NULL, 0, 0, false, mask};
+/* One result's n contiguous terms. */
+INLINE sb_tile tile_of_run(const void *x, const void *y, size_t n) {
+    return (sb_tile){x, y, 1, n, .step = 1, .index_step = 1};
 }
 
 enum {

@@ -52,8 +52,8 @@ static size_t index_of_present(const sb_field *mask, size_t k) {
  * it. */
 static NOINLINE bool sum_in_place(const sb_job *job, const void *x, const void *y,
                                   const sb_field *mask, uint64_t *result) {
-    const sb_tile_mask bits = {mask->at.handle, mask->bytes - 8, 0, 1};
-    const sb_tile tile = tile_of_run(x, y, job->length, bits);
+    sb_tile tile = tile_of_run(x, y, job->length);
+    tile.mask = (sb_tile_mask){mask->at.handle, mask->bytes - 8, .step = 1};
     float_env saved = float_env_enter();
     const size_t left = cpu_kernels()->short_sum->at_once(job, &tile, result, &(uint16_t){0});
     float_env_leave(saved);

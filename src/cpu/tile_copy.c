@@ -168,8 +168,7 @@ sb_tile sb_fill_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, siz
     if (plan->y)
         k->fill(room->y.bytes, plan->y + origin.y * (ptrdiff_t)size + at, n, size, plan->mask,
                 first, 0);
-    sb_tile tile = tile_of_run(room->x.bytes, plan->y ? room->y.bytes : NULL, n,
-                               (sb_tile_mask){NULL, 0, 0, 0});
+    sb_tile tile = tile_of_run(room->x.bytes, plan->y ? room->y.bytes : NULL, n);
     tile.index_step = plan_inner(plan)->out, tile.index = (int64_t)from * tile.index_step;
     return tile;
 }

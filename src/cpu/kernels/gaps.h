@@ -26,14 +26,24 @@ INLINE gaps gaps_of(const sb_tile *tile, bool skip_nan) {
 
 /* The mask of the part of a tile that starts at term i of result j. */
 INLINE sb_tile_mask mask_from(sb_tile_mask m, size_t j, size_t i) {
-    m.first += j + i * m.step;
+    m.first += j * m.stride + i * m.step;
     return m;
 }
 
-/* The bits of term i of the first 57 results, or of as many as there are. */
-INLINE uint64_t mask_row(sb_tile_mask m, size_t i) {
-    const size_t at = m.first + i * m.step, byte = min_size(at / 8, m.last_word);
+/* 57 bits from `offset` after the first, or as many as there are. */
+INLINE uint64_t mask_bits(sb_tile_mask m, size_t offset) {
+    const size_t at = m.first + offset, byte = min_size(at / 8, m.last_word);
     return chunk_load(m.bytes + byte, 0) >> (at - 8 * byte);
+}
+
+/* Those of term i of neighbouring columns. */
+INLINE uint64_t mask_row(sb_tile_mask m, size_t i) {
+    return mask_bits(m, i * m.step);
+}
+
+/* Whether a tile's results are neighbours, and their bits too. */
+INLINE bool lies_in_columns(const sb_tile *t) {
+    return t->stride == 1 && (!t->mask.bytes || t->mask.stride == 1);
 }
 
 /* For a loop that is about to read the rows before `from`, and will then want as many more. */
@@ -50,7 +60,7 @@ INLINE void prefetch_mask(const sb_tile *t, size_t from, size_t rows) {
  * has enough for two. */
 INLINE vu mask_of_rows(sb_tile_mask m, bool f32) {
     static const uint64_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-    const size_t step = m.step << f32;
+    const size_t step = m.stride << f32;
     vu words = vu_set(0);
     if (LIKELY((m.first + (LANES - 1) * step) / 8 <= m.last_word)) {
         UNROLLED (size_t j = 0; j < LANES; j++)
@@ -58,9 +68,9 @@ INLINE vu mask_of_rows(sb_tile_mask m, bool f32) {
         words >>= (vu_mul_low(vu_load(numbers), vu_set(step)) + m.first) & 7;
     } else {
         for (size_t j = 0; j < LANES; j++)
-            LANE(words, j) = mask_row(m, j << f32);
+            LANE(words, j) = mask_bits(m, j * step);
     }
-    return f32 ? (words & UINT32_MAX) | words >> m.step << 32 : words;
+    return f32 ? (words & UINT32_MAX) | words >> m.stride << 32 : words;
 }
 
 /* Which of a vector of floats or doubles are there. */

@@ -46,8 +46,7 @@ INLINE group group_of(const sb_tile *tile, bool f32, size_t first, size_t from, 
                    tile->step,
                    band_lookahead(tile, from, to, f32 ? 4 : 8),
                    wants_masked_loads(tile, f32 ? 4 : 8),
-                   tile->step == 1 ? mask_from(tile->mask, from, first)
-                                   : mask_from(tile->mask, first, from)};
+                   mask_from(tile->mask, first, from)};
 }
 
 /* How a group lies in memory. Rows come only in full groups. */

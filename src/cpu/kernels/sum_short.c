@@ -162,7 +162,7 @@ static NOINLINE size_t groups(const sb_job *job, const sb_tile *tile, size_t cou
                               uint16_t *undecided) {
     const gaps kind = gaps_of(tile, job->skip_nan && !job->masked);
 #define GROUPS(dot, f32)                                                                  \
-    (tile->stride == 1                                                                    \
+    (lies_in_columns(tile)                                                                \
          ? WITH_GAPS(groups_as, kind, *job, *tile, count, out, undecided, dot, f32, true) \
          : WITH_GAPS(groups_as, kind, *job, *tile, count, out, undecided, dot, f32, false))
     if (job->input == SB_F32) return tile->y ? GROUPS(true, true) : GROUPS(false, true);
