@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 TEST(reported_cases) {
     const struct {
@@ -52,6 +53,28 @@ TEST(host_calls_of_other_types) {
     assert_ok(sb_scatter_sum_f64(NULL, NULL, 0, NULL, 0));
     check_refusal(sb_scatter_sum(floats, ((int32_t[]){0, -7}), 2, floats, 2), SB_ERR_RANGE,
                   "key[1] is -7");
+}
+
+TEST(the_first_bad_key_that_has_a_term_is_named) {
+    enum { N = 70000, WIDTH = 2 };
+    static double x[N][WIDTH];
+    static int32_t key[N];
+    static uint8_t bits[N * WIDTH / 8];
+    const sb_bits mask = sb_bits_of(bits, SB_U8, SB_LOW_BIT_FIRST, (size_t)N * WIDTH);
+    const sb_view terms = sb_view_matrix(x, SB_F64, N, WIDTH, WIDTH);
+    const sb_view keys = sb_view_vector(key, SB_I32, N);
+    const sb_view out = sb_view_matrix(((double[WIDTH]){0}), SB_F64, 1, WIDTH, WIDTH);
+    for (size_t at = 1023; at < N - 1; at = 2 * at - 1022) {
+        char words[40];
+        snprintf(words, sizeof words, "key[%zu] is -1,", at);
+        memset(bits, 0xff, sizeof bits);
+        key[8] = key[N - 1] = 1, key[at] = -1;
+        bits[8 * WIDTH / 8] = 0, bits[at * WIDTH / 8] ^= (uint8_t)(1 << at * WIDTH % 8);
+        check_refusal(
+            sb_reduce_by_key(NULL, &terms, &keys, &out, &(sb_reduce_options){.mask = &mask}),
+            SB_ERR_RANGE, words);
+        key[at] = 0;
+    }
 }
 
 TEST(the_output_may_be_the_input) {
@@ -109,6 +132,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SEEDED(reported_cases),
         SEEDED(host_calls_of_other_types),
+        SEEDED(the_first_bad_key_that_has_a_term_is_named),
         SEEDED(the_output_may_be_the_input),
         SEEDED(the_callers_modes_change_nothing),
         SEEDED(bad_arguments),

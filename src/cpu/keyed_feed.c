@@ -28,39 +28,38 @@ bool sb_keyed_sample(sb_cpu_bins *bins, const sb_keyed_plan *p) {
 }
 
 static sb_status explain(const sb_keyed_plan *p, uint32_t found) {
-    for (size_t i = 0; found & FAULT_BAD_KEY && i < p->n; i++) {
-        uint64_t key = sb_keyed_key(p, i);
-        bool negative = type_is_signed(p->key.type) && key >> 63;
-        for (size_t j = 0; key >= p->keys && j < p->width; j++) {
-            if (!mask_has(p, i * p->width + j)) continue;
-            return FAIL(SB_ERR_RANGE,
-                        "a key is out of range: key[%zu] is %s%" PRIu64 ", of %zu keys", i,
-                        negative ? "-" : "", negative ? -key : key, p->keys);
-        }
-    }
-    return sb_explain_faults(found & ~(uint32_t)SAW_FAR);
+    uint64_t key = 0;
+    const size_t i = found & FAULT_BAD_KEY ? sb_keyed_find_bad_key(p, &key) : p->n;
+    if (i == p->n) return sb_explain_faults(found & ~(uint32_t)SAW_FAR);
+    const bool negative = type_is_signed(p->key.type) && key >> 63;
+    return FAIL(SB_ERR_RANGE, "a key is out of range: key[%zu] is %s%" PRIu64 ", of %zu keys", i,
+                negative ? "-" : "", negative ? -key : key, p->keys);
 }
 
-static void write_block(void *bins, size_t writer, const keyed_block *block) {
-    sb_team_write(bins, writer, block);
+typedef struct {
+    keyed_walk walk;
+    sb_cpu_bins *bins;
+} feeding;
+
+static void write_block(void *context, size_t writer, const keyed_block *block) {
+    feeding *f = context;
+    if (sb_team_write(f->bins, writer, block) & FAULT_BAD_KEY) f->walk.stopped = true;
 }
 
-static sb_status run(sb_cpu_bins *bins, keyed_walk walk, uint32_t pass, bool frugal,
-                     uint32_t *found) {
-    const size_t terms = walk.plan->n * walk.plan->width;
-    walk.parts = sb_team_size(bins->table.count, terms);
-    TRY(sb_team_begin(bins, walk.parts, terms, pass, frugal));
-    walk.narrow = sb_team_takes_narrow(bins);
-    walk.take = write_block, walk.context = bins;
-    sb_keyed_walk(&walk);
+static sb_status run(sb_cpu_bins *bins, const sb_keyed_plan *plan, const uint8_t *wanted,
+                     uint32_t pass, bool frugal, uint32_t *found) {
+    const size_t terms = plan->n * plan->width, parts = sb_team_size(bins->table.count, terms);
+    TRY(sb_team_begin(bins, parts, terms, pass, frugal));
+    feeding f = {{plan, wanted, sb_team_takes_narrow(bins), parts, write_block, &f, false}, bins};
+    sb_keyed_walk(&f.walk);
     *found = sb_team_end(bins);
-    return explain(walk.plan, *found);
+    return explain(plan, *found);
 }
 
 sb_status sb_keyed_feed(sb_cpu_bins *bins, const sb_keyed_plan *plan, uint32_t pass,
                         const uint8_t *wanted) {
     if (plan->n * plan->width == 0) return SB_OK;
-    return run(bins, (keyed_walk){plan, .wanted = wanted}, pass, false, &(uint32_t){0});
+    return run(bins, plan, wanted, pass, false, &(uint32_t){0});
 }
 
 static sb_status add_to_empty(sb_cpu_bins *bins, const sb_keyed_plan *plan) {
@@ -97,11 +96,10 @@ static sb_status add_aside(sb_cpu_bins *bins, const sb_keyed_plan *plan) {
 /* Fewer are read twice, so that nothing is added until nothing can fail. */
 static sb_status add_carefully(sb_cpu_bins *bins, const sb_keyed_plan *plan) {
     if (plan->n * plan->width <= KEYED_TILE && add_tile(bins, plan)) return SB_OK;
-    const keyed_walk walk = {.plan = plan};
     uint32_t found;
-    TRY(run(bins, walk, 0, false, &found));
-    if (found) TRY(run(bins, walk, PASS_CLAIM, true, &found));
-    return run(bins, walk, PASS_ADD, found, &found);
+    TRY(run(bins, plan, NULL, 0, false, &found));
+    if (found) TRY(run(bins, plan, NULL, PASS_CLAIM, true, &found));
+    return run(bins, plan, NULL, PASS_ADD, found, &found);
 }
 
 sb_status sb_cpu_bins_add(sb_cpu_bins *bins, const sb_keyed_plan *plan) {

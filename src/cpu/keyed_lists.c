@@ -139,7 +139,7 @@ static void settle_parts(void *context, size_t from, size_t to) {
 }
 
 static bool sort_and_settle(sorting *s, const sb_keyed_plan *plan, const uint8_t *wanted) {
-    keyed_walk walk = {plan, wanted, false, s->parts, count_terms, s};
+    keyed_walk walk = {plan, wanted, false, s->parts, count_terms, s, false};
     sb_keyed_walk(&walk);
     size_t terms = counts_to_places(s);
     s->term = terms <= UINT32_MAX ? sb_keyed_allocate((terms + 8) * sizeof *s->term) : NULL;

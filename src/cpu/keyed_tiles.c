@@ -38,10 +38,26 @@ INLINE const void *words_of(const sb_keyed_matrix *m, keyed_tile t, uint64_t *to
     return to;
 }
 
-uint64_t sb_keyed_key(const sb_keyed_plan *plan, size_t i) {
-    uint64_t key;
-    copy_words(&key, &plan->key, &(keyed_tile){i, 1, 0, 1});
-    return key;
+INLINE bool row_has_term(const sb_keyed_plan *p, size_t row) {
+    for (size_t j = 0; j < p->width; j++) {
+        if (mask_has(p, row * p->width + j)) return true;
+    }
+    return false;
+}
+
+size_t sb_keyed_find_bad_key(const sb_keyed_plan *p, uint64_t *key) {
+    uint64_t room[KEYED_TILE];
+    for (size_t row = 0, n; row < p->n; row += n) {
+        n = min_size(KEYED_TILE, p->n - row);
+        const void *keys = words_of(&p->key, (keyed_tile){row, n, 0, 1}, room);
+        const keyed_block alone = block_of_words(keys, keys, n, SB_U64);
+        if (!cpu_kernels()->keyed->survey(&alone, p->keys).bad_index) continue;
+        for (size_t i = 0; i < n; i++) {
+            *key = word_at(keys, i);
+            if (*key >= p->keys && row_has_term(p, row + i)) return row + i;
+        }
+    }
+    return p->n;
 }
 
 /* A bad key gives a bad index, however large it is. */
@@ -120,7 +136,7 @@ static void walk_part(const keyed_walk *w, size_t part, block_room *room) {
     if (rows > STRETCH) rows -= rows % STRETCH;
     const size_t across = (p->width - 1) / KEYED_TILE + 1, tiles = ((p->n - 1) / rows + 1) * across;
     const size_t end = (size_t)((uint128)tiles * (part + 1) / w->parts);
-    for (size_t k = (size_t)((uint128)tiles * part / w->parts); k < end; k++) {
+    for (size_t k = (size_t)((uint128)tiles * part / w->parts); k < end && !w->stopped; k++) {
         size_t row = across == 1 ? k * rows : k / across;
         size_t column = across == 1 ? 0 : k % across * KEYED_TILE;
         keyed_tile t = {row, min_size(rows, p->n - row), column,

@@ -6,6 +6,8 @@
 #include "cpu/bit_kernels.h"
 #include "cpu/keyed_table.h"
 
+#include <stdatomic.h>
+
 /* The most terms of a tile that is copied. */
 enum { KEYED_TILE = 1024 };
 
@@ -25,8 +27,8 @@ INLINE bool mask_has(const sb_keyed_plan *p, size_t element) {
     return !p->masked || field_bit(&p->mask, element);
 }
 
-/* Key i, with its sign extended. */
-uint64_t sb_keyed_key(const sb_keyed_plan *plan, size_t i);
+/* The first row that has a term and a bad key, or n. Gives that key with its sign extended. */
+size_t sb_keyed_find_bad_key(const sb_keyed_plan *plan, uint64_t *key);
 
 /* The terms of a tile that are not left out, as words: where they lie, or in the room. A bad key
  * gives a bad index. */
@@ -41,6 +43,7 @@ typedef struct {
     size_t parts;          /* which threads may take at the same time */
     void (*take)(void *context, size_t part, const keyed_block *block);
     void *context;
+    atomic_bool stopped; /* if `take` sets it, the rest of the blocks are not wanted */
 } keyed_walk;
 
 /* Hands each part its blocks, which are the same each time. */

@@ -153,7 +153,7 @@ static void hold(sb_cpu_bins *bins, keyed_writer *me, keyed_block b) {
     }
 }
 
-void sb_team_write(sb_cpu_bins *bins, size_t writer, const keyed_block *block) {
+uint32_t sb_team_write(sb_cpu_bins *bins, size_t writer, const keyed_block *block) {
     keyed_team *team = bins->team;
     keyed_writer *me = &team->writer[writer];
     if (UNLIKELY(!me->started)) {
@@ -170,11 +170,11 @@ void sb_team_write(sb_cpu_bins *bins, size_t writer, const keyed_block *block) {
     sb_cpu_bins_aim(bins, block);
     if (me->held) {
         hold(bins, me, *block);
-        return;
+        return me->found;
     }
     bin_table table = table_of(bins);
     if (me->copy.cell) table.cell = me->copy.cell, table.extra = me->copy.extra;
-    me->found |= pass_over(&table, block, team->pass);
+    return me->found |= pass_over(&table, block, team->pass);
 }
 
 /* Writers start at different stripes, so as not to queue for the locks. */

@@ -58,10 +58,11 @@ void sb_cpu_bins_aim(sb_cpu_bins *bins, const keyed_block *block);
 size_t sb_team_size(size_t count, size_t terms);
 
 /* As sb_cpu_bins_begin, _write and _end, for a pass of any kind over terms of any one type. With
- * `frugal`, writers take no rows but the table's own. The last gives the faults, and SAW_FAR. */
+ * `frugal`, writers take no rows but the table's own. The second gives the faults, and SAW_FAR,
+ * that its writer has met, and the last those of all. */
 sb_status sb_team_begin(sb_cpu_bins *bins, size_t writers, size_t terms, uint32_t pass,
                         bool frugal);
-void sb_team_write(sb_cpu_bins *bins, size_t writer, const keyed_block *block);
+uint32_t sb_team_write(sb_cpu_bins *bins, size_t writer, const keyed_block *block);
 uint32_t sb_team_end(sb_cpu_bins *bins);
 
 /* Whether the team that has begun takes blocks of floats, and of 32-bit indices. */
