@@ -5,11 +5,13 @@
 #include "cpu/float_env.h"
 #include "cpu/functions.h"
 #include "cpu/isa.h"
+#include "cpu/pack.h"
 #include "cpu/threads.h"
 
 enum {
     BLOCK = 512,
     LONG_RUN = 128, /* shorter ones are joined into blocks */
+    SMALL_TABLE = 32,
     OUTPUT = MOST_OPERANDS
 };
 
@@ -24,19 +26,6 @@ INLINE size_t threads_to_map(sb_function function, sb_type type, size_t n) {
                        (function_is_arithmetic(function) ? 2 : 8));
 }
 
-/* Steps are in elements. */
-INLINE void copy_spaced(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
-                        size_t n, sb_type type) {
-    const ptrdiff_t size = (ptrdiff_t)type_size(type);
-    ptrdiff_t i = 0;
-    for (; i + 4 <= (ptrdiff_t)n; i += 4) {
-        UNROLLED (ptrdiff_t k = i; k < i + 4; k++)
-            memcpy(to + k * to_step * size, from + k * from_step * size, (size_t)size);
-    }
-    for (; i < (ptrdiff_t)n; i++)
-        memcpy(to + i * to_step * size, from + i * from_step * size, (size_t)size);
-}
-
 /* Moves the n elements from `at` along an axis to `block`, in which they are `gap` apart, or from
  * there to the output. */
 INLINE void move_line(const sb_map_plan *plan, int which, char *block, ptrdiff_t gap, sb_dim at,
@@ -45,13 +34,13 @@ INLINE void move_line(const sb_map_plan *plan, int which, char *block, ptrdiff_t
     if (which != OUTPUT) {
         const char *from = plan->in[which].at.handle;
         copy_spaced(block, gap, from + operand_stride(at, which) * size,
-                    operand_stride(along, which), n, type);
+                    operand_stride(along, which), n, type_size(type));
         return;
     }
     const sb_field mask = plan->mask;
     char *const out = (char *)plan->out.handle + at.out * size;
     if (!mask.at.handle) {
-        copy_spaced(out, along.out, block, gap, n, type);
+        copy_spaced(out, along.out, block, gap, n, type_size(type));
         return;
     }
     /* What the mask leaves out is stored back into the block, which takes no branch. */
@@ -62,30 +51,62 @@ INLINE void move_line(const sb_map_plan *plan, int which, char *block, ptrdiff_t
     }
 }
 
-/* The same for elements `first` onwards. Whole runs are taken together, as a table, along whichever
- * of its axes is longer. */
+/* The same for a table of the last two axes, which the block holds densely. */
+INLINE void move_table(const sb_map_plan *plan, int which, char *block, sb_dim at, sb_dim outer,
+                       sb_dim inner, sb_type type) {
+    if (which != OUTPUT) {
+        const char *from = plan->in[which].at.handle;
+        sb_pack(block, inner.n, from + operand_stride(at, which) * (ptrdiff_t)type_size(type),
+                outer.n, operand_stride(outer, which), inner.n, operand_stride(inner, which),
+                (sb_packing){.type = type});
+        return;
+    }
+    const bool down = outer.n > inner.n;
+    const sb_dim along = down ? outer : inner, across = down ? inner : outer;
+    for (size_t line = 0; line < across.n; line++, at = dim_advance(at, across, 1)) {
+        move_line(plan, which, block + line * (down ? 1 : inner.n) * type_size(type),
+                  down ? (ptrdiff_t)inner.n : 1, at, along, along.n, type);
+    }
+}
+
+/* And for `count` such tables that are small, a place in them at a time. */
+INLINE void move_stack(const sb_map_plan *plan, int which, char *block, sb_dim at, size_t count,
+                       sb_type type) {
+    const sb_dim *inner = &plan->dim[plan->dims - 1], *outer = inner - 1;
+    for (size_t r = 0; r < outer->n; r++, at = dim_advance(at, *outer, 1)) {
+        for (size_t i = 0; i < inner->n; i++, block += type_size(type)) {
+            move_line(plan, which, block, (ptrdiff_t)(outer->n * inner->n),
+                      dim_advance(at, *inner, (ptrdiff_t)i), outer[-1], count, type);
+        }
+    }
+}
+
+/* The same for elements `first` onwards. */
 INLINE void move_as(const sb_map_plan *plan, int which, char *block, size_t first, size_t n,
                     sb_type type) {
-    const sb_dim inner = plan->dim[plan->dims - 1];
+    const sb_dim *inner = &plan->dim[plan->dims - 1], *outer = inner - 1;
     if (plan->dims == 1) {
-        move_line(plan, which, block, 1, dim_advance((sb_dim){0}, inner, (ptrdiff_t)first), inner,
+        move_line(plan, which, block, 1, dim_advance((sb_dim){0}, *inner, (ptrdiff_t)first), *inner,
                   n, type);
         return;
     }
-    const sb_dim outer = plan->dim[plan->dims - 2];
-    for (const size_t end = first + n; first < end;) {
-        size_t columns = min_size(inner.n - first % inner.n, end - first), rows = 1;
-        if (columns == inner.n)
-            rows = min_size(outer.n - first / inner.n % outer.n, (end - first) / inner.n);
-        const bool down = rows > columns;
-        sb_dim at = dims_locate(plan->dim, plan->dims, first);
-        for (size_t line = 0; line < (down ? columns : rows); line++) {
-            move_line(plan, which, block + line * (down ? 1 : columns) * type_size(type),
-                      down ? (ptrdiff_t)columns : 1, at, down ? outer : inner,
-                      down ? rows : columns, type);
-            at = dim_advance(at, down ? inner : outer, 1);
+    const size_t table = outer->n * inner->n, end = first + n;
+    for (; first < end; first += n, block += n * type_size(type)) {
+        const sb_dim at = dims_locate(plan->dim, plan->dims, first);
+        if (plan->dims > 2 && table <= SMALL_TABLE && first % table == 0 && end - first >= table) {
+            const size_t count =
+                min_size(outer[-1].n - first / table % outer[-1].n, (end - first) / table);
+            move_stack(plan, which, block, at, count, type);
+            n = count * table;
+            continue;
         }
-        first += rows * columns, block += rows * columns * type_size(type);
+        sb_dim down = *outer, along = *inner;
+        along.n = min_size(inner->n - first % inner->n, end - first);
+        down.n = along.n < inner->n
+                     ? 1
+                     : min_size(outer->n - first / inner->n % outer->n, (end - first) / inner->n);
+        move_table(plan, which, block, at, down, along, type);
+        n = down.n * along.n;
     }
 }
 

@@ -34,6 +34,19 @@ INLINE bool is_usual_total(sb_type input, sb_type result) {
     } break;                                 \
     }
 
+/* Steps are in elements. */
+INLINE void copy_spaced(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+                        size_t n, size_t bytes) {
+    const ptrdiff_t size = (ptrdiff_t)bytes;
+    ptrdiff_t i = 0;
+    for (; i + 4 <= (ptrdiff_t)n; i += 4) {
+        UNROLLED (ptrdiff_t k = i; k < i + 4; k++)
+            memcpy(to + k * to_step * size, from + k * from_step * size, bytes);
+    }
+    for (; i < (ptrdiff_t)n; i++)
+        memcpy(to + i * to_step * size, from + i * from_step * size, bytes);
+}
+
 typedef struct {
     sb_type type;
     bool swap;       /* reverse the bytes of each element */
