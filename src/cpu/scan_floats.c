@@ -9,7 +9,7 @@
 #include <math.h>
 
 enum { BUNDLE = 16 /* lines that are copied together */ };
-enum { LONGEST_LANE_ROW = 640 }; /* bytes */
+enum { LANE_ROW_BYTES = 640 }; /* the most of rows that take a lane each */
 
 INLINE sb_scan_mode mode_of(const sb_strip *s) {
     const sb_job *job = &s->plan->job;
@@ -218,11 +218,11 @@ static NOINLINE bool scan_in_lanes(const sb_strip *s) {
 
 void sb_scan_floats(const sb_strip *s) {
     const sb_plan *plan = s->plan;
-    bool suits_lanes = s->count > 1 && plan->job.input == plan->job.result &&
-                       (lines_are_columns(plan) ||
-                        (s->to - s->from) * type_size(plan->job.input) <= LONGEST_LANE_ROW);
+    const bool suits_lanes =
+        s->count > 1 && (lines_are_columns(plan) ||
+                         (s->to - s->from) * type_size(plan->job.result) <= LANE_ROW_BYTES);
     const bool readable =
-        !plan->job.masked || (mask_suits_columns(plan) && plan_lane(plan)->out == 1);
-    if (suits_lanes && !readable && sb_scan_masked(s)) return;
-    if (!suits_lanes || !readable || !terms_are_native(plan) || !scan_in_lanes(s)) scan_by_lines(s);
+        plan->job.input == plan->job.result && terms_are_native(plan) &&
+        (!plan->job.masked || (mask_suits_columns(plan) && plan_lane(plan)->out == 1));
+    if (!suits_lanes || !(readable ? scan_in_lanes(s) : sb_scan_copied(s))) scan_by_lines(s);
 }

@@ -122,7 +122,8 @@ static NOINLINE void wrap_copies(uint64_t *sum, const sb_strip *s) {
     const sb_pass pass = copying_pass(s->plan, lines_are_columns(s->plan));
     sb_tile_room room;
     room.exact = true;
-    const size_t lines = lines_in_a_tile(s, &pass), terms = tile_elements(&pass) / lines;
+    const size_t most = tile_elements(&pass), lines = lines_in_a_tile(s, pass.columns, most),
+                 terms = most / lines;
     for (size_t j = 0; j < s->count; j += lines) {
         sb_strip some = *s;
         some.origin = strip_at(s, j, 0), some.count = min_size(lines, s->count - j);

@@ -20,9 +20,8 @@ typedef struct {
 void sb_scan_floats(const sb_strip *strip);
 void sb_scan_integers(const sb_strip *strip);
 
-/* For lines of floats under a mask, whose prefixes have the same type. False if they are still to
- * be done. */
-bool sb_scan_masked(const sb_strip *strip);
+/* For lines that lanes can take only from a copy. False if they are still to be done. */
+bool sb_scan_copied(const sb_strip *strip);
 
 /* Whether kernels can read the terms where they are. */
 INLINE bool terms_are_native(const sb_plan *plan) {
@@ -84,10 +83,9 @@ INLINE void store_prefixes(const sb_plan *plan, sb_dim at, const char *tile, siz
     }
 }
 
-/* All the columns of a strip, or as many whole rows as fit. */
-INLINE size_t lines_in_a_tile(const sb_strip *s, const sb_pass *pass) {
-    return max_size(1,
-                    pass->columns ? s->count : tile_elements(pass) / max_size(1, s->to - s->from));
+/* All the columns of a strip, or as many whole rows as fit in so many elements. */
+INLINE size_t lines_in_a_tile(const sb_strip *s, bool columns, size_t elements) {
+    return max_size(1, columns ? s->count : elements / max_size(1, s->to - s->from));
 }
 
 #endif
