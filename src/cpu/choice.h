@@ -20,9 +20,8 @@ enum { NARROWEST_TABLE = 16, LOWEST_TABLE = 3, LOWEST_WITH_GAPS = 10 };
 /* The most terms of columns for careful_sum, which reads each group of them from top to bottom. */
 enum { TALLEST_CAREFUL = 4096 };
 
-INLINE bool rounds(const sb_job *job) {
-    return type_is_float(job->result) && !op_is(job->op, SB_FAMILY_EXTREME);
-}
+/* The most terms, along several axes, that are worth copying to one tile. */
+enum { SMALL_WINDOW = 40 };
 
 /* Whether integer_total takes it. Long runs of 64 bits are quicker in an accumulator's one pass. */
 INLINE bool is_integer_total(const sb_job *job, bool in_runs) {
@@ -48,8 +47,9 @@ INLINE const sb_reducer *first_reducer(const sb_job *job, bool in_one_tile) {
         return rough ? k->rough_moments : k->moments_estimate;
     }
     if (job->op == SB_PROD && rough && job->length <= ROUGH_FACTORS) return k->rough_product;
-    if (rounds(job) && job->op == SB_PROD) return is_short ? k->short_product : k->product_estimate;
-    if (rounds(job)) return is_short ? k->short_sum : k->sum_estimate;
+    if (job_rounds(job) && job->op == SB_PROD)
+        return is_short ? k->short_product : k->product_estimate;
+    if (job_rounds(job)) return is_short ? k->short_sum : k->sum_estimate;
     return k->folds[job->op][job->input];
 }
 
@@ -74,7 +74,7 @@ INLINE bool suits_table_moments(const sb_pass *pass) {
 INLINE bool reads_its_mask(const sb_pass *pass) {
     const sb_job *job = &pass->plan->job;
     if (op_is_moment(job->op)) return job->length > TALLEST_MOMENTS || suits_table_moments(pass);
-    return rounds(job) && (job->op != SB_PROD || job->length > SHORT_RUN);
+    return job_rounds(job) && (job->op != SB_PROD || job->length > SHORT_RUN);
 }
 
 /* Whether kernels/float_blocks.h takes its long runs, and sooner with a mask than sifted. */
@@ -97,7 +97,7 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
             pass->reducer = cpu_kernels()->short_powers;
         return;
     }
-    bool to_doubles = rounds(job) && !type_is_float(job->input);
+    bool to_doubles = job_rounds(job) && !type_is_float(job->input);
     if (to_doubles && job->op != SB_PROD && job->length >= LONG_INTEGER_SUM &&
         plan_inner(plan)->x == 1) {
         sb_pass_prepare(pass, plan, op_is_moment(job->op) ? &sb_exact_moments : &sb_exact_sum,
@@ -116,11 +116,16 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
         pass->columns && job->length > tallest_at_once(pass) &&
         (pass->packed || job->length > SHORT_RUN ||
          abs_stride(plan_inner(plan)->x) * type_size(job->input) > SMALL_TABLE_BYTES / job->length);
-    if (plan->reduced_dims > 1 || job->length == 0 || tall || to_doubles) return;
+    if (job->length == 0 || tall || to_doubles) return;
+    if (plan->reduced_dims > 1) {
+        if (job_rounds(job) && !job->masked && job->length <= SMALL_WINDOW)
+            sb_pass_prepare(pass, plan, first_reducer(job, true), false);
+        return;
+    }
     /* short_moments reads no mask. */
     if (!pass->packed && !(job->masked && op_is_moment(job->op)))
         pass->reducer = first_reducer(job, true);
-    if (pass->job.masked && rounds(job))
+    if (pass->packed && !pass->sifted && job_rounds(job))
         sb_pass_prepare(pass, plan, first_reducer(job, true), false);
     if (pass->reducer == cpu_kernels()->short_sum) sb_pass_keep_rows_in_place(pass);
 }
@@ -129,11 +134,12 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
 INLINE const sb_reducer *reducer_for_array(const sb_job *job) {
     const sb_kernels *k = cpu_kernels();
     if (is_integer_moment(job)) return k->integer_moments;
-    if (rounds(job) && !type_is_float(job->input))
+    if (job_rounds(job) && !type_is_float(job->input))
         return is_integer_total(job, true) ? k->integer_total : NULL;
     const sb_reducer *reducer = first_reducer(job, true);
     bool one_block = job->length <= SUM_BLOCK && job->input == job->result && !job->has_initial;
-    if (job->op == SB_PROD && rounds(job) && one_block && !job->skip_nan) return k->short_product;
+    if (job->op == SB_PROD && job_rounds(job) && one_block && !job->skip_nan)
+        return k->short_product;
     one_block &= !job->skip_nan || job->input == SB_F32 || job->length <= STAGE;
     return reducer == k->sum_estimate && one_block ? k->short_sum : reducer;
 }

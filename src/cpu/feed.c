@@ -10,7 +10,8 @@ enum {
     MASKED_ROW_BYTES = 2048, /* of a tile of columns */
     WIDEST_GROUP = 16,       /* of results that a reducer takes together */
     FEW_RESULTS = 4,         /* fewer than this are not worth a lane each */
-    SHORT_SEGMENT = 48,      /* runs shorter than this are joined before a reducer sees them */
+    SMALLEST_TILE = 48,      /* elements that are worth a call */
+    SHORT_SEGMENT = 192,     /* runs shorter than this are joined before a reducer sees them */
     SIFTED_RUN = 64,         /* the shortest that is worth sifting */
     SHORTEST_FILLED = 2048,  /* and worth a tile of its own before the last */
     FOLDED_COLUMNS = 192,    /* what narrow, dense tables are widened to */
@@ -62,17 +63,33 @@ INLINE bool lies_ready(const sb_plan *plan, bool columns) {
            (!plan->y || (dense->y == 1 && (other->x == other->y || other->n == 1)));
 }
 
+/* The axes of a dense array do not fuse if its indices run another way, as they do when it is
+ * transposed. Whole rows can still be searched together. */
+INLINE bool rows_follow_on(const sb_plan *plan) {
+    return plan_inner(plan)[-1].x == (ptrdiff_t)plan_inner(plan)->n;
+}
+
+/* Whether its tiles would be so small that it is quicker to join them in a copy. A reducer of
+ * floats spends longest on each run, unless it takes many side by side. */
+INLINE bool lies_in_scraps(const sb_plan *plan, const sb_reducer *reducer, bool across) {
+    const sb_dim *lane = plan_lane(plan), *inner = plan_inner(plan);
+    const sb_job *job = &plan->job;
+    if (plan->reduced_dims == 1 || (op_is_arg(job->op) && lane->n > 1)) return false;
+    if (reducer->at_once || inner->n * lane->n < SMALLEST_TILE) return true;
+    if (across || rows_follow_on(plan)) return false;
+    if (!job_rounds(job) || !type_is_float(job->input))
+        return lane->n == 1 && inner->n < SHORT_SEGMENT;
+    return inner->n < 2 * SHORT_SEGMENT && (lane->n < WIDEST_GROUP || inner->n > LONGEST_LANE_ROW);
+}
+
 void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reducer,
                      bool to_doubles) {
     const sb_dim *lane = plan_lane(plan), *inner = plan_inner(plan);
-    bool across = lane->n > 1 &&
-                  (inner->n == 1 || (lane->x != 0 && abs_stride(lane->x) < abs_stride(inner->x)));
+    bool across = lines_are_columns(plan) || (lane->n > 1 && inner->n == 1);
     bool columns = across && reducer->takes_columns;
     bool in_place = !to_doubles && lies_ready(plan, columns);
-    bool in_scraps =
-        plan->reduced_dims > 1 && inner->n * lane->n < SHORT_SEGMENT && !op_is_arg(plan->job.op);
     bool masked = plan->job.masked && plan->job.length > 0;
-    bool packed = !in_place || in_scraps || masked;
+    bool packed = !in_place || lies_in_scraps(plan, reducer, across) || masked;
     *pass = (sb_pass){plan,   reducer, plan->job, reducer->width, columns,
                       packed, false,   false,     false,          0};
     pass->job.were_integers = to_doubles;
@@ -198,11 +215,9 @@ static void fold_finish(const sb_pass *pass, sb_panel *panel, size_t count, size
         panel_merge(pass, panel, panel, half, half);
 }
 
-/* The axes of a dense array do not fuse if its indices run another way, as they do when it is
- * transposed. Whole rows can still be searched together. */
 INLINE void join_rows(const sb_plan *plan, sb_tile *tile, size_t from, size_t to) {
     const sb_dim *inner = plan_inner(plan), *outer = inner - 1;
-    if (tile->length != inner->n || outer->x != (ptrdiff_t)inner->n) return;
+    if (tile->length != inner->n || !rows_follow_on(plan)) return;
     tile->length *= min_size((to - from) / inner->n, outer->n - from / inner->n % outer->n);
     tile->row = inner->n;
     tile->row_index = outer->out;

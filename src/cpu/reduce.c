@@ -46,7 +46,7 @@ static size_t attempt(const sb_pass *pass, sb_dim origin, size_t count, bool may
                       uint16_t *undecided) {
     if (!pass->reducer->at_once)
         return attempt_in_panel(pass, origin, count, may_share, out, undecided);
-    if (pass->job.masked) return sb_mask_at_once(pass, origin, count, out, undecided);
+    if (pass->packed) return sb_mask_at_once(pass, origin, count, out, undecided);
     sb_tile tile = sb_pass_tile(pass, origin, count);
     return pass->reducer->at_once(&pass->job, &tile, out, undecided);
 }

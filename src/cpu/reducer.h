@@ -51,10 +51,15 @@ enum {
     SHORT_MOMENTS = 1024,    /* the most terms of rows for short_moments */
     SHORT_POWERS = 32,       /* and for short_powers; longer rows are better taken one at a time */
     MASKED_ROW = 28,         /* the most terms of rows whose mask short_sum reads */
+    LONGEST_LANE_ROW = 64,   /* longer rows are better summed one at a time */
     SHORT_RUN = 128,         /* the most terms for short_sum; up to here, exact ties are common */
     STAGE = 1024,            /* the most elements in a block that is copied first */
     SUM_BLOCK = 2048         /* the most in a block; short reducers take a lone run of this many */
 };
+
+INLINE bool job_rounds(const sb_job *job) {
+    return type_is_float(job->result) && !op_is(job->op, SB_FAMILY_EXTREME);
+}
 
 INLINE bool plan_fits_cache(const sb_plan *plan) {
     return plan->outputs * plan->job.length <= ((size_t)1 << 20) / type_size(plan->job.input);

@@ -4,8 +4,9 @@
 
 #include "base/error.h"
 
-/* A panel with fewer elements than this spends longer in calls than on arithmetic. */
-enum { SMALL_PANEL = 256 };
+/* A panel with fewer terms than this spends longer in calls than on arithmetic. A result that has
+ * to be stored apart from its neighbours costs as much as several. */
+enum { SMALL_PANEL = 224, RESULT_AS_TERMS = 8 };
 
 /* A stride of 0 sorts as the longest, which leaves an axis that moves innermost. */
 INLINE bool goes_outside(const sb_dim *a, const sb_dim *b, bool by_output) {
@@ -45,7 +46,7 @@ static int simplify(sb_dim *dims, int count, bool by_output) {
  */
 static void lengthen_panels(sb_plan *plan) {
     sb_dim *last = &plan->kept[plan->kept_dims - 1], *longest = last;
-    if (last->n * plan->job.length >= SMALL_PANEL) return;
+    if (last->n * (plan->job.length + RESULT_AS_TERMS) >= SMALL_PANEL) return;
     for (sb_dim *dim = plan->kept; dim < last; dim++) {
         if (dim->n > longest->n) longest = dim;
     }

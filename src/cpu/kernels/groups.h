@@ -8,8 +8,6 @@
 #include "cpu/kernels/gaps.h"
 #include "cpu/kernels/rows.h"
 
-enum { LONGEST_LANE_ROW = 64 }; /* longer rows are better summed one at a time */
-
 /* Below this, underflow spoils the bounds of dots and means. */
 #define TINY 0x1p-880
 
