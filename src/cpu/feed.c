@@ -10,6 +10,7 @@ enum {
     MASKED_ROW_BYTES = 2048, /* of a tile of columns */
     WIDEST_GROUP = 16,       /* of results that a reducer takes together */
     FEW_RESULTS = 4,         /* fewer than this are not worth a lane each */
+    RESULT_AS_PIECES = 4,    /* what a panel of its own costs */
     SMALLEST_TILE = 48,      /* elements that are worth a call */
     SHORT_SEGMENT = 192,     /* runs shorter than this are joined before a reducer sees them */
     SIFTED_RUN = 64,         /* the shortest that is worth sifting */
@@ -45,6 +46,11 @@ INLINE size_t band_rows(const sb_job *job, const sb_dim *down) {
 
 static size_t packed_width(const sb_pass *pass, bool across) {
     const sb_job *job = &pass->job;
+    const sb_plan *plan = pass->plan;
+    /* A piece of a copy is a run of each result or, if there is one result, many runs of it. */
+    if (!pass->columns && plan->reduced_dims > 1 &&
+        plan_inner(plan)[-1].n / RESULT_AS_PIECES > plan_lane(plan)->n)
+        return 1;
     size_t width = max_size(band_rows(job, plan_lane(pass->plan)),
                             tile_elements(pass) / max_size(1, job->length));
     if (width > WIDEST_GROUP) width -= width % WIDEST_GROUP;
@@ -74,9 +80,10 @@ INLINE bool rows_follow_on(const sb_plan *plan) {
 INLINE bool lies_in_scraps(const sb_plan *plan, const sb_reducer *reducer, bool across) {
     const sb_dim *lane = plan_lane(plan), *inner = plan_inner(plan);
     const sb_job *job = &plan->job;
-    if (plan->reduced_dims == 1 || (op_is_arg(job->op) && lane->n > 1)) return false;
+    if (plan->reduced_dims == 1 || (op_is_arg(job->op) && (lane->n > 1 || rows_follow_on(plan))))
+        return false;
     if (reducer->at_once || inner->n * lane->n < SMALLEST_TILE) return true;
-    if (across || rows_follow_on(plan)) return false;
+    if (across) return false;
     if (!job_rounds(job) || !type_is_float(job->input))
         return lane->n == 1 && inner->n < SHORT_SEGMENT;
     return inner->n < 2 * SHORT_SEGMENT && (lane->n < WIDEST_GROUP || inner->n > LONGEST_LANE_ROW);

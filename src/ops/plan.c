@@ -6,7 +6,7 @@
 
 /* A panel with fewer terms than this spends longer in calls than on arithmetic. A result that has
  * to be stored apart from its neighbours costs as much as several. */
-enum { SMALL_PANEL = 224, RESULT_AS_TERMS = 8 };
+enum { SMALL_PANEL = 224, RESULT_AS_TERMS = 8, SMALL_TABLE = 48 };
 
 /* A stride of 0 sorts as the longest, which leaves an axis that moves innermost. */
 INLINE bool goes_outside(const sb_dim *a, const sb_dim *b, bool by_output) {
@@ -42,17 +42,25 @@ static int simplify(sb_dim *dims, int count, bool by_output) {
     return last + 1;
 }
 
-/* Panels run along the last kept axis. If that would make them tiny, the longest takes its place.
- */
-static void lengthen_panels(sb_plan *plan) {
-    sb_dim *last = &plan->kept[plan->kept_dims - 1], *longest = last;
-    if (last->n * (plan->job.length + RESULT_AS_TERMS) >= SMALL_PANEL) return;
-    for (sb_dim *dim = plan->kept; dim < last; dim++) {
+static void move_longest_to(sb_dim *last, sb_dim *dims) {
+    sb_dim *longest = last;
+    for (sb_dim *dim = dims; dim < last; dim++) {
         if (dim->n > longest->n) longest = dim;
     }
     sb_dim moved = *last;
     *last = *longest;
     *longest = moved;
+}
+
+/* Panels run along the last kept axis, and terms are copied by tables of the last two reduced ones.
+ * If either would be tiny, the longest axis takes a place in it. */
+static void lengthen(sb_plan *plan) {
+    sb_dim *lane = &plan->kept[plan->kept_dims - 1],
+           *inner = &plan->reduced[plan->reduced_dims - 1];
+    if (lane->n * (plan->job.length + RESULT_AS_TERMS) < SMALL_PANEL)
+        move_longest_to(lane, plan->kept);
+    if (plan->reduced_dims > 2 && inner->n * inner[-1].n < SMALL_TABLE)
+        move_longest_to(inner - 1, plan->reduced);
 }
 
 void sb_plan_axes(sb_plan *plan, const sb_view *x, const sb_view *y, sb_axes axes,
@@ -93,7 +101,7 @@ void sb_plan_axes(sb_plan *plan, const sb_view *x, const sb_view *y, sb_axes axe
     }
     plan->kept_dims = simplify(plan->kept, plan->kept_dims, false);
     plan->reduced_dims = simplify(plan->reduced, plan->reduced_dims, false);
-    lengthen_panels(plan);
+    lengthen(plan);
 }
 
 void sb_plan_in_order(sb_plan *plan, const sb_view *x, const sb_view *y, int axis,
