@@ -11,6 +11,7 @@ typedef struct {
     sb_type input, result;
     bool skip_nan;      /* never set for integers */
     bool were_integers; /* the input has been converted to doubles */
+    bool retried;       /* a quicker reducer has left these results undecided */
     bool masked;
     bool has_initial;
     uint64_t initial; /* as element_bits gives it, of the result type */

@@ -180,6 +180,7 @@ INLINE const sb_reducer *next_reducer(const sb_pass *pass) {
 
 INLINE void prepare_next_pass(sb_pass *pass, const sb_pass *tried) {
     sb_pass_prepare(pass, tried->plan, next_reducer(tried), false);
+    pass->job.retried = true;
     if (pass->reducer == cpu_kernels()->moments_estimate && reads_its_mask(pass))
         sb_pass_keep_in_place(pass);
 }

@@ -32,7 +32,9 @@ INLINE sb_tile_mask mask_from(sb_tile_mask m, size_t j, size_t i) {
 
 /* 57 bits from `offset` after the first, or as many as there are. */
 INLINE uint64_t mask_bits(sb_tile_mask m, size_t offset) {
-    const size_t at = m.first + offset, byte = min_size(at / 8, m.last_word);
+    size_t at = m.first + offset;
+    KEEP_SCALAR(at); /* GCC would otherwise count bits in vector registers */
+    const size_t byte = min_size(at / 8, m.last_word);
     return chunk_load(m.bytes + byte, 0) >> (at - 8 * byte);
 }
 

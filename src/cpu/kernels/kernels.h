@@ -122,4 +122,18 @@ INLINE ptrdiff_t band_lookahead(const sb_tile *tile, size_t from, size_t to, siz
                               : (ptrdiff_t)((to - from) * (size_t)tile->step * element_size);
 }
 
+/* Rows that are whole pages apart share one set of the cache, which has no room for a second band.
+ * Sums of such columns prefetch along the rows instead, and near their ends turn to the next band.
+ */
+enum { ALONG_ROW = 24 * CACHE_LINE };
+
+INLINE bool looks_along_rows(const sb_tile *tile, size_t size) {
+    return (size_t)tile->step * size % 4096 == 0 && tile->count * size > ALONG_ROW;
+}
+
+INLINE ptrdiff_t row_lookahead(const sb_tile *tile, size_t j, size_t height, size_t size) {
+    const size_t turn = (height * (size_t)tile->step - tile->count) * size;
+    return (ptrdiff_t)(ALONG_ROW + (j * size + ALONG_ROW < tile->count * size ? 0 : turn));
+}
+
 #endif

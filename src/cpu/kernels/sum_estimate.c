@@ -208,22 +208,12 @@ INLINE void add_part(sb_panel *panel, size_t first, estimate part, bool only_hi,
     vd_store(panel->sum.count + first, s.count + terms);
 }
 
-/* The rows of a band, and how much further along them than usual to prefetch. */
-typedef struct {
-    size_t height;
-    ptrdiff_t skew;
-} band;
-
-/* A tall band spreads the cost of updating the panel. But rows that are whole pages apart share one
- * set of the cache, with the rows being prefetched: so doubles take fewer, and floats, which cost
- * more to update, prefetch into another set. */
-INLINE band band_for(const sb_tile *t, bool dot, bool f32) {
+/* A tall band spreads the cost of updating the panel, but one set of the cache holds few rows. */
+INLINE size_t band_rows(const sb_tile *t, bool dot, bool f32) {
     const size_t size = f32 ? 4 : 8, usual = band_height(t, size);
-    if (dot && !f32) return (band){usual, 0};
-    const bool one_set = (size_t)t->step * size % 4096 == 0;
-    if (one_set && !f32 && usual == 8) return (band){4, 0};
-    if (dot && t->cached && usual == 32) return (band){64, 0};
-    return (band){max_size(usual, 16), one_set ? 5 * CACHE_LINE : 0};
+    if (looks_along_rows(t, size)) return dot && !t->cached ? 6 : 8;
+    if (dot && !f32) return usual;
+    return dot && t->cached && usual == 32 ? 64 : max_size(usual, 16);
 }
 
 INLINE void add_group(sb_panel *panel, const sb_job *job, const sb_tile *tile, group g,
@@ -244,15 +234,17 @@ INLINE void add_group(sb_panel *panel, const sb_job *job, const sb_tile *tile, g
 INLINE void add_lanes_as(sb_panel *panel, const sb_job *job, const sb_tile *tile, bool dot,
                          bool f32, bool columns, gaps kind) {
     const sb_tile t = *tile;
-    const band b = columns ? band_for(&t, dot, f32) : (band){t.length, 0};
-    /* Short dots get here when a bound could not decide them, and must track what they lose. */
-    bool try_group = !dot || (job->length > SHORT_RUN && (!f32 || job->result == SB_F32));
-    for (size_t from = 0; from < t.length; from += b.height) {
-        size_t to = min_size(from + b.height, t.length);
-        if (kind == MASK_GAPS) prefetch_mask(&t, to, b.height);
+    const size_t height = columns ? band_rows(&t, dot, f32) : t.length;
+    const bool along = columns && !t.cached && looks_along_rows(&t, f32 ? 4 : 8);
+    /* Dots that a bound could not decide must track what they lose. */
+    const bool try_group = !dot || (!job->retried && (!f32 || job->result == SB_F32));
+    for (size_t from = 0; from < t.length; from += height) {
+        size_t to = min_size(from + height, t.length);
+        if (kind == MASK_GAPS) prefetch_mask(&t, to, height);
         for (size_t first = 0; first < t.count; first += group_width(f32)) {
             group g = group_of(&t, f32, first, from, to);
-            g.ahead += b.skew;
+            if (along)
+                g.ahead = row_lookahead(&t, first, height, f32 ? 4 : 8), g.masked_loads = false;
             add_group(panel, job, tile, g, first, from, try_group, dot, f32, columns, kind);
         }
     }

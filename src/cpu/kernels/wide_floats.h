@@ -7,7 +7,7 @@
 #include "arith/presum.h"
 #include "cpu/kernels/gaps.h"
 
-enum { WIDE_TABLE = 256 /* columns */, LOW_BAND = 8, STOREY = 64, ALONG_ROW = 8 * CACHE_LINE };
+enum { WIDE_TABLE = 256 /* columns */, LOW_BAND = 8, STOREY = 64 };
 
 /* For a vector of columns. */
 typedef struct {
@@ -30,22 +30,16 @@ INLINE void storey_add_rows(storey_sum *to, bool fresh, const float *x, ptrdiff_
     if (kind) to->count = count;
 }
 
-/* The bytes from a term in column j to one worth prefetching. Rows that are whole pages apart share
- * one set of the cache, which has no room for a second band: those look along the row instead. */
-INLINE ptrdiff_t wide_lookahead(const sb_tile *t, size_t j) {
-    const ptrdiff_t next_band = 4 * t->step * LOW_BAND;
-    if (4 * t->step % 4096 != 0) return next_band;
-    return ALONG_ROW + (4 * j + ALONG_ROW < 4 * t->count ? 0 : next_band - 4 * (ptrdiff_t)t->count);
-}
-
 /* Sets a presum of rows `top` to `end` - 1 for each whole vector of columns. */
 INLINE void presum_storey(storey_sum *sums, sb_tile t, size_t top, size_t end, gaps kind) {
+    const bool along = looks_along_rows(&t, 4);
     for (size_t from = top; from < end; from += LOW_BAND) {
         const float *row = (const float *)t.x + (ptrdiff_t)from * t.step;
         if (kind == MASK_GAPS) prefetch_mask(&t, from + LOW_BAND, LOW_BAND);
         for (size_t k = 0, j = 0; j + FLOAT_LANES <= t.count; k++, j += FLOAT_LANES) {
             const sb_tile_mask mask = mask_from(t.mask, j, from);
-            const ptrdiff_t ahead = wide_lookahead(&t, j);
+            const ptrdiff_t ahead =
+                along ? row_lookahead(&t, j, LOW_BAND, 4) : 4 * t.step * LOW_BAND;
             end - from >= LOW_BAND ? storey_add_rows(&sums[k], from == top, row + j, t.step,
                                                      LOW_BAND, ahead, mask, kind)
                                    : storey_add_rows(&sums[k], from == top, row + j, t.step,
