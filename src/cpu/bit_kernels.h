@@ -29,6 +29,9 @@ typedef struct sb_mask_kernels {
     /* Copies bits of a mask to rows that start at bit `to` of a bitmap, where it is still clear. */
     void (*gather)(uint64_t *bitmap, size_t to, size_t to_stride, const sb_field *mask,
                    sb_grid bits);
+    /* The same for runs of n bits, one after another. Run r starts at bit `start[which[r]]`. */
+    void (*gather_listed)(uint64_t *bitmap, const sb_field *mask, const uint64_t *start,
+                          const uint16_t *which, size_t runs, size_t n);
     /* Copies aligned elements, whose step is 1, with `filler` for those whose bit is clear. It may
      * work in place on one row, stores whole vectors, and prefetches `ahead` bytes on. */
     void (*replace)(void *to, const void *base, sb_grid from, size_t size, const uint64_t *bitmap,

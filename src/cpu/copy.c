@@ -5,7 +5,8 @@
 #include "cpu/pack.h"
 #include "cpu/threads.h"
 
-enum { WORTH_PACKING = 24 };
+enum { WORTH_PACKING = 24 }; /* elements of a run; shorter ones are packed many at a time */
+enum { PACKED_ROWS = 256 };  /* which stay in cache, though they may be taken by columns */
 
 typedef struct {
     const sb_move *move;
@@ -44,6 +45,11 @@ INLINE void copy_run(char *to, sb_type to_type, const char *from, sb_type from_t
     }
 }
 
+INLINE bool suits_packing(const sb_move *move, sb_dim inner, sb_dim outer) {
+    return !move->swap && inner.n < WORTH_PACKING && inner.x == 1 && outer.x > 0 &&
+           outer.n * inner.n >= WORTH_PACKING;
+}
+
 /* Elements `first` to `end` - 1. Stepping along the second axis spares short runs a division. */
 INLINE void copy_range_as(const copying *c, size_t first, size_t end, sb_type to, sb_type from) {
     const sb_move *move = c->move;
@@ -52,6 +58,14 @@ INLINE void copy_range_as(const copying *c, size_t first, size_t end, sb_type to
     while (first < end) {
         size_t skipped = first % inner.n, runs = skipped ? 1 : outer.n - first / inner.n % outer.n;
         sb_dim at = dims_locate(move->dim, move->dims, first);
+        if (to == from && suits_packing(move, inner, outer) && runs > 1 && end - first >= inner.n) {
+            runs = min_size(min_size(runs, PACKED_ROWS), (end - first) / inner.n);
+            sb_pack(c->to + at.x * (ptrdiff_t)type_size(to), (size_t)outer.x,
+                    c->from + at.y * (ptrdiff_t)type_size(to), runs, outer.y, inner.n, inner.y,
+                    (sb_packing){.type = to});
+            first += runs * inner.n;
+            continue;
+        }
         for (; runs > 0 && first < end; runs--, at.x += outer.x, at.y += outer.y) {
             size_t n = min_size(inner.n - skipped, end - first);
             copy_run(c->to + at.x * (ptrdiff_t)type_size(to), to,

@@ -44,13 +44,18 @@ INLINE size_t band_rows(const sb_job *job, const sb_dim *down) {
                : 1;
 }
 
+/* A piece of a copy is a run of each result or, if there is one result, many runs of it. This says
+ * whether the second is better, for a plan that has several reduced axes. Indices need a tile for
+ * each piece. */
+INLINE bool is_alone_in_copies(const sb_plan *plan) {
+    const size_t results = plan_lane(plan)->n, runs = plan_inner(plan)[-1].n / RESULT_AS_PIECES;
+    return results == 1 || runs > (op_is_arg(plan->job.op) ? 1 : results);
+}
+
 static size_t packed_width(const sb_pass *pass, bool across) {
     const sb_job *job = &pass->job;
     const sb_plan *plan = pass->plan;
-    /* A piece of a copy is a run of each result or, if there is one result, many runs of it. */
-    if (!pass->columns && plan->reduced_dims > 1 &&
-        plan_inner(plan)[-1].n / RESULT_AS_PIECES > plan_lane(plan)->n)
-        return 1;
+    if (!pass->columns && plan->reduced_dims > 1 && is_alone_in_copies(plan)) return 1;
     size_t width = max_size(band_rows(job, plan_lane(pass->plan)),
                             tile_elements(pass) / max_size(1, job->length));
     if (width > WIDEST_GROUP) width -= width % WIDEST_GROUP;
@@ -80,8 +85,10 @@ INLINE bool rows_follow_on(const sb_plan *plan) {
 INLINE bool lies_in_scraps(const sb_plan *plan, const sb_reducer *reducer, bool across) {
     const sb_dim *lane = plan_lane(plan), *inner = plan_inner(plan);
     const sb_job *job = &plan->job;
-    if (plan->reduced_dims == 1 || (op_is_arg(job->op) && (lane->n > 1 || rows_follow_on(plan))))
-        return false;
+    if (plan->reduced_dims == 1) return false;
+    if (op_is_arg(job->op))
+        return !across && !rows_follow_on(plan) && inner->n < SHORT_SEGMENT &&
+               is_alone_in_copies(plan);
     if (reducer->at_once || inner->n * lane->n < SMALLEST_TILE) return true;
     if (across) return false;
     if (!job_rounds(job) || !type_is_float(job->input))

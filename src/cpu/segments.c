@@ -17,8 +17,8 @@ enum {
     LEAST_WINDOW = 16,
     WINDOW_BYTES = 1 << 17, /* of terms, which stay in cache while the next are prefetched */
     CACHE_LINE = 64,
-    LONGEST_ROW = 32, /* terms */
-    FEWEST_ROWS = 4,  /* that repay a table */
+    LONGEST_ROW = SHORT_RUN, /* terms */
+    FEWEST_ROWS = 4,         /* that repay a table */
     MOST_ROWS = 512,
     TABLE_BYTES = 8192,
     COPY_BYTES = 32,   /* rows are copied in whole pieces of this size */
@@ -106,10 +106,8 @@ static void copy_rows(const segmented *s, selection rows, char *restrict table, 
 static void copy_bits(const sb_plan *plan, selection rows, uint64_t *bitmap) {
     const sb_field mask = mask_of(plan);
     memset(bitmap, 0, (rows.count * rows.length / 64 + 2) * sizeof *bitmap);
-    for (size_t r = 0; r < rows.count; r++) {
-        sb_grid bits = {(ptrdiff_t)rows.offset[rows.which[r]], 0, 1, 1, rows.length};
-        cpu_kernels()->mask->gather(bitmap, r * rows.length, 0, &mask, bits);
-    }
+    cpu_kernels()->mask->gather_listed(bitmap, &mask, rows.offset, rows.which, rows.count,
+                                       rows.length);
 }
 
 static NOINLINE void reduce_table(segmented *s, selection rows) {
@@ -174,7 +172,6 @@ INLINE size_t class_of(const uint64_t *offset) {
 static size_t reduce_window(segmented *s, size_t first, size_t count) {
     uint64_t offset[WINDOW + 1];
     uint16_t which[WINDOW], undecided[WINDOW];
-    uint32_t end[LONGEST_ROW + 3] = {0};
     sb_offsets_read(s->offsets, first, count + 1, offset);
     while (count > LEAST_WINDOW && offset[count] - offset[0] > WINDOW_BYTES / s->term_bytes)
         count /= 2;
@@ -191,15 +188,17 @@ static size_t reduce_window(segmented *s, size_t first, size_t count) {
         reduce_each(s, (selection){first, left, 0, offset[count] - offset[0], offset, undecided});
         return count;
     }
+    uint32_t end[LONGEST_ROW + 3] = {0};
     for (size_t k = 0; k < left; k++)
         end[class_of(offset + undecided[k]) + 1]++;
-    for (size_t c = 1; c <= LONGEST_ROW + 1; c++)
+    for (size_t c = 1; end[c - 1] < left; c++)
         end[c] += end[c - 1];
     for (size_t k = 0; k < left; k++)
         which[end[class_of(offset + undecided[k])]++] = undecided[k];
     for (size_t c = 0, from = 0; from < left; from = end[c++]) {
         selection alike = {first,  end[c] - from, c, offset[count] - offset[0],
                            offset, which + from};
+        if (alike.count == 0) continue;
         bool tabled = c <= LONGEST_ROW && c < s->shared_from && alike.count >= FEWEST_ROWS;
         tabled ? reduce_alike(s, alike) : reduce_each(s, alike);
     }

@@ -132,6 +132,13 @@ static void gather(uint64_t *bitmap, size_t to, size_t to_stride, const sb_field
     }
 }
 
+static void gather_listed(uint64_t *bitmap, const sb_field *field, const uint64_t *start,
+                          const uint16_t *which, size_t runs, size_t n) {
+    const sb_field mask = *field;
+    for (size_t r = 0; r < runs; r++)
+        gather_row(bitmap, r * n, &mask, start[which[r]], n, 1);
+}
+
 /* ---- Replacing ---- */
 
 /* Fewer bytes than a vector has. */
@@ -229,5 +236,6 @@ static void overwrite_empty(void *out, size_t size, const double *present, size_
 }
 
 const sb_mask_kernels ISA(sb_mask_kernels) = {
-    gather,     replace,       ISA(sb_fill),    ISA(sb_sift),        ISA(sb_find_numbers),
-    count_rows, count_columns, overwrite_empty, LANES_MASKS_ARE_BITS};
+    gather,          gather_listed,        replace,    ISA(sb_fill),
+    ISA(sb_sift),    ISA(sb_find_numbers), count_rows, count_columns,
+    overwrite_empty, LANES_MASKS_ARE_BITS};
