@@ -47,6 +47,29 @@ static void check_table(question q, size_t n, bool columns, bool masked) {
     free(mask.words), free(tables), free(terms), free(results);
 }
 
+/* Several tables, of columns or of rows, whose lines do not follow on. */
+static void check_stack(question q, size_t n, bool columns, bool masked) {
+    const size_t tables = 2 + random_below(5), lines = 8 + random_below(90),
+                 size = sb_type_size(q.input);
+    const size_t pitch = lines * n + 1, all = tables * pitch;
+    char *terms = malloc(2 * all * size), *results = malloc(8 * tables * lines);
+    data_fill(terms, q.input, all,
+              q.options.skip_nan ? DATA_nan_laden
+              : random_below(2)  ? any_kind()
+                                 : DATA_ordinary);
+    data_fill_partner(terms + all * size, terms, q.input, all);
+    sb_view x = sb_view_dense(terms, q.input, 3,
+                              ((size_t[]){tables, columns ? n : lines, columns ? lines : n}));
+    x.strides[0] = (ptrdiff_t)pitch;
+    sb_view y = x, out = sb_view_matrix(results, q.result, tables, lines, (ptrdiff_t)lines);
+    y.data = terms + all * size;
+    const sb_bits mask =
+        bits_in_layout(random_below(LAYOUTS), calloc(all / 64 + 1, 8), all - tables);
+    if (masked) q.options.mask = &mask, model_randomise(&mask);
+    check_views(q, &x, &y, SB_AXIS(columns ? 1 : 2), &out);
+    free(mask.words), free(terms), free(results);
+}
+
 static void check_form(size_t n, bool columns, bool has_gaps) {
     const sb_op usual[] = {SB_SUM, SB_SUM, SB_MEAN, SB_DOT, SB_VAR};
     sb_type type;
@@ -59,8 +82,9 @@ static void check_form(size_t n, bool columns, bool has_gaps) {
     question q = random_question(op, type, n, &initial);
     const bool masked = has_gaps && (!is_float(type) || random_below(2));
     q.options.skip_nan = has_gaps && (!masked || random_below(4) == 0), q.options.initial = NULL;
+    const bool stacked = device_is_a_cpu() && n <= 200 && random_below(2);
     for (int round = 0; round < 6; round++)
-        check_table(q, n, columns, masked);
+        (stacked ? check_stack : check_table)(q, n, columns, masked);
 }
 
 TEST(short_lines) {

@@ -127,6 +127,14 @@ TEST(large_masked_tables) {
     }
 }
 
+/* A table along whose axis `s` goes, or a few with about as many lines in all. */
+static void check_stack(scan_question s, size_t lines, size_t length, bool awkward, bool masked) {
+    size_t shape[3] = {random_below(2) ? 1 : 2 + random_below(7)};
+    s.axis++;
+    shape[3 - s.axis] = lines / shape[0] + 1, shape[s.axis] = length;
+    check_question(s, 3, shape, awkward, masked);
+}
+
 /* A device that is a CPU has a kernel for large tables of this kind. */
 TEST(many_lines_side_by_side) {
     sb_gpu_many_terms = 1;
@@ -137,10 +145,8 @@ TEST(many_lines_side_by_side) {
         const bool all_kinds = scaled(100) > 100 || !device_is_a_cpu();
         const bool masked = k % 3 == 1 && (all_kinds || s.q.input == SB_F64);
         s.q.options.skip_nan &= all_kinds || s.q.input == SB_F32;
-        size_t shape[2];
-        shape[!s.axis] = 64 + random_below(k % 3 ? 10 : 200);
-        shape[s.axis] = 1 + random_below(k % 5 ? 20 : 100);
-        check_question(s, 2, shape, k % 7 == 0, masked);
+        check_stack(s, 64 + random_below(k % 3 ? 10 : 200), 1 + random_below(k % 5 ? 20 : 100),
+                    k % 7 == 0, masked);
     }
     sb_gpu_many_terms = MANY_TERMS;
 }
@@ -150,9 +156,7 @@ TEST(masked_integers_side_by_side_on_a_cpu_device) {
     for (size_t k = 0; device_is_a_cpu() && k < 8 + scaled(60); k++) {
         const scan_question s = {
             {SB_SUM, SB_I32, SB_I64, {0}}, (sb_prefix_kind)random_below(2), (int)(k % 2)};
-        size_t shape[2];
-        shape[!s.axis] = 64 + random_below(100), shape[s.axis] = 1 + random_below(64);
-        check_question(s, 2, shape, k % 7 == 6, true);
+        check_stack(s, 64 + random_below(100), 1 + random_below(64), k % 7 == 6, true);
     }
     sb_gpu_many_terms = MANY_TERMS;
 }

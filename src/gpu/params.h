@@ -45,8 +45,8 @@ typedef struct {
 } gpu_job;
 
 /* What a reducer's kernel takes for granted, to save registers and steps. Any but the first has no
- * outer axes, initial value or swapped bytes, leaves out only what GAPS says, is not a retry, and
- * has the operator FORM_OP and results of type FORM_RESULT. */
+ * outer axes (but see STACKED), initial value or swapped bytes, leaves out only what GAPS says, is
+ * not a retry, and has the operator FORM_OP and results of type FORM_RESULT. */
 enum {
     FORM_ANY,
     FORM_RUNS,    /* each result's terms are dense */

@@ -37,6 +37,11 @@ INLINE int lanes_of(const sb_device *device) {
     return device->traits.like_cpu ? 8 : 1;
 }
 
+/* Whether kernels that give each lane a line should take a stack of tables with this many lines. */
+INLINE bool suits_a_stack(const sb_device *device, int64_t lines) {
+    return device->traits.like_cpu && lines >= lanes_of(device);
+}
+
 /* How many groups keep the device busy. */
 INLINE size_t groups_to_fill(const sb_device *device, sb_loaded kernel) {
     return device->info.units * (kernel.resident ? kernel.resident : 4);

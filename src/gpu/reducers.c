@@ -150,9 +150,10 @@ size_t sb_gpu_reducers(const sb_device *device, const sb_job *job, size_t output
     return chain_for(device, job, outputs > 1, are_short, to_rows, chain);
 }
 
-static bool may_have_a_form(const sb_job *job, const reduce_params *p, size_t terms) {
-    return terms >= sb_gpu_many_terms && !p->outer_kept && !p->outer_reduced && !p->swap_x &&
-           !p->swap_y && !job->has_initial;
+static bool may_have_a_form(const sb_device *device, const sb_job *job, const reduce_params *p,
+                            size_t terms) {
+    return terms >= sb_gpu_many_terms && (!p->outer_kept || suits_a_stack(device, p->lane.n)) &&
+           !p->outer_reduced && !p->swap_x && !p->swap_y && !job->has_initial;
 }
 
 static sb_gpu_reducer with_its_form(sb_gpu_reducer r, const sb_job *job) {
@@ -168,7 +169,7 @@ sb_gpu_reducer sb_gpu_in_form(sb_gpu_reducer r, const sb_device *device, const s
         if (!like_cpu || !r.takes_gaps || terms < sb_gpu_many_terms) return r;
         r = with(r, "GAPS", gaps_of(job));
     }
-    if (!may_have_a_form(job, p, terms)) return r;
+    if (!may_have_a_form(device, job, p, terms)) return r;
     if (!r.accumulates && job->length <= LONGEST_SHORT &&
         (like_cpu || bytes * (job->op == SB_DOT ? 2 : 1) <= MOST_SHORT_BYTES)) {
         r.form = FORM_SHORT;
@@ -189,7 +190,8 @@ sb_gpu_reducer sb_gpu_in_form(sb_gpu_reducer r, const sb_device *device, const s
         if (r.form == FORM_RUNS && job->length >= 4 * longest_batch(job))
             r.batch = longest_batch(job);
     }
-    return r.form == FORM_ANY ? r : with_its_form(r, job);
+    if (r.form == FORM_ANY) return r;
+    return with_its_form(p->outer_kept ? with(r, "STACKED", true) : r, job);
 }
 
 size_t sb_gpu_segment_reducers(const sb_device *device, const sb_job *job,
@@ -203,7 +205,7 @@ size_t sb_gpu_segment_reducers(const sb_device *device, const sb_job *job,
 sb_gpu_reducer sb_gpu_for_short_segments(sb_gpu_reducer r, const sb_device *device,
                                          const sb_job *job, const reduce_params *p) {
     if (r.accumulates || gaps_of(job) ||
-        !may_have_a_form(job, p, min_size(job->length, 16 * p->outputs)))
+        !may_have_a_form(device, job, p, min_size(job->length, 16 * p->outputs)))
         return r;
     r.form = p->dense && !device->traits.like_cpu ? FORM_RUNS : FORM_COLUMNS;
     if (!r.lane_wise) r = in_one_lane(r, device, 1);

@@ -94,13 +94,13 @@ typedef struct {
 } kernel_pair;
 
 static bool is_large_and_plain(size_t lines, const scan_params *p) {
-    return lines * p->job.length >= sb_gpu_many_terms && !p->outer && !p->swap;
+    return lines * p->job.length >= sb_gpu_many_terms && !p->swap;
 }
 
 /* Only CUDA promises a kernel the whole group that it was compiled for. */
 static bool has_a_form(const sb_device *device, const sb_gpu_scanner *s, size_t lines,
                        const scan_params *p) {
-    return is_large_and_plain(lines, p) && !p->masked && !p->job.skip_nan &&
+    return is_large_and_plain(lines, p) && !p->outer && !p->masked && !p->job.skip_nan &&
            device->info.backend == SB_CUDA && s->items == SCAN_ITEMS &&
            device->traits.group >= SCAN_ITEMS && p->job.length >= s->items * s->chunk &&
            p->inner.x == 1 && p->inner.out == 1 && !p->columns;
@@ -137,11 +137,13 @@ static bool goes_across(const sb_device *device, const sb_plan *plan, const scan
     const bool rounds = device->info.doubles && job->result == job->input;
     return is_large_and_plain(plan->outputs, p) && device->traits.like_cpu &&
            (!type_is_float(job->result) || rounds) && plan->outputs >= CPU_WIDTH &&
-           (p->columns || job->length <= LONGEST_ACROSS);
+           (p->columns || job->length <= LONGEST_ACROSS) &&
+           (!p->outer || suits_a_stack(device, p->lane.n));
 }
 
-static sb_status launch_across(sb_queue *queue, const sb_job *job, scan_params p,
+static sb_status launch_across(sb_queue *queue, const sb_plan *plan, scan_params p,
                                sb_launch launch) {
+    const sb_job *job = &plan->job;
     const size_t size = type_size(job->input);
     const sb_recipe recipe = {.name = type_is_float(job->result) ? "scan_across"
                                                                  : "scan_across_wrapping",
@@ -151,8 +153,10 @@ static sb_status launch_across(sb_queue *queue, const sb_job *job, scan_params p
                                          {"DOT", false},
                                          {"CHUNK", lanes_of(queue->device)},
                                          {"GAPS", gaps_of(job)}}};
-    p.blocks = divide_up((size_t)p.lane.n, CPU_WIDTH);
+    p.blocks_in_a_run = divide_up((size_t)p.lane.n, CPU_WIDTH);
+    p.blocks = plan->outputs / (size_t)p.lane.n * p.blocks_in_a_run;
     launch.params = &p;
+    TRY(sb_gpu_store_axes(queue, plan->kept, p.outer, 0));
     return sb_gpu_spread(queue, &recipe, p.blocks, CPU_WIDTH * p.job.length * size, launch);
 }
 
@@ -177,7 +181,7 @@ sb_status sb_gpu_scan(sb_queue *queue, const sb_plan *plan, bool exclusive,
                         .buffer = {at->x.handle, at->mask.at.handle, at->out.handle},
                         .params_bytes = sizeof p};
     TRY(gpu_control_of(queue, &launch.buffer[CONTROL]));
-    if (goes_across(queue->device, plan, &p)) return launch_across(queue, &plan->job, p, launch);
+    if (goes_across(queue->device, plan, &p)) return launch_across(queue, plan, p, launch);
 
     for (size_t k = 0; k < length; k++) {
         const bool in_form = k == 0 && has_a_form(queue->device, chain, plan->outputs, &p);

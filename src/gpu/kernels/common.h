@@ -66,6 +66,14 @@ INLINE gpu_axis locate(gpu_axis at, const GLOBAL gpu_axis *outer, uint32_t count
                         count, run);
 }
 
+/* For a CPU's blocks of lines side by side: the first line of one, and where its table starts. */
+INLINE int64_t first_line_of(const scan_params *p, const GLOBAL gpu_control *control, int64_t block,
+                             gpu_axis *table) {
+    const uint64_t run = p->outer ? (uint64_t)block / p->blocks_in_a_run : 0;
+    *table = axes_advance(p->at, control->axis, p->outer, run);
+    return (block - (int64_t)(run * p->blocks_in_a_run)) * CPU_WIDTH;
+}
+
 /* An axis whose steps are pieces of the runs along `inner`. */
 INLINE gpu_axis pieces_along(gpu_axis inner, int64_t piece) {
     gpu_axis pieces = axis_advance(MAKE(gpu_axis){0, 0, 0, 0, 0, 0}, inner, piece);

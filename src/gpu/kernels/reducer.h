@@ -29,6 +29,9 @@
 #ifndef DENSE_ROWS
 #define DENSE_ROWS 0 /* 1 in a FORM_SHORT of one lane, on a CPU, if its terms are dense */
 #endif
+#ifndef STACKED
+#define STACKED 0 /* 1 on a CPU, for a FORM whose results have outer axes */
+#endif
 #define QUICKLY_MASKED ((GAPS & GAPS_OF_MASK) != 0)
 
 /* Whether a batch has its mask in `kept`, as a careful step does. */
@@ -43,10 +46,10 @@ typedef struct {
     const element *x, *y;
     int n; /* CHUNK if careful, and otherwise BATCH */
     bool careful;
-    uint32_t kept; /* if careful, bit k says whether term k is there */
+    uint32_t kept; /* if careful or MASKED_BY_BITS, bit k says whether term k is there */
     /* For argmin and argmax: that of term 0, and the steps to the next term and the next chunk. */
     int64_t index, index_step, index_jump;
-    const element *there; /* if QUICKLY_MASKED and not careful, 0 for each term that is absent */
+    const element *there; /* otherwise, if QUICKLY_MASKED, 0 for each term that is absent */
 } terms;
 
 /* An item's view of the result that it works on. */

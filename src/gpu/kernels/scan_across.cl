@@ -1,5 +1,5 @@
 /* Prefix sums of floats on a CPU, with a line in each lane: for columns, and for short rows. There
- * are no outer axes or swapped bytes, and only what GAPS says is left out. A line that is not
+ * are no swapped bytes, and only what GAPS says is left out. A line that is not
  * decided is done again at once, in integers. */
 #include "gpu/kernels/doubles.h"
 
@@ -121,10 +121,11 @@ static NOINLINE void scan_exactly(const GLOBAL element *x, const GLOBAL uint8_t 
 }
 
 KERNEL void run(const GLOBAL element *x, const GLOBAL uint8_t *mask, GLOBAL element *out,
-                GLOBAL gpu_control *control, GLOBAL char *partials, const scan_params p) {
-    const share blocks = my_share(p.blocks);
-    for (int64_t first = blocks.from * CPU_WIDTH; first < blocks.to * CPU_WIDTH;
-         first += CPU_WIDTH) {
+                GLOBAL gpu_control *control, GLOBAL char *partials, const scan_params given) {
+    const share blocks = my_share(given.blocks);
+    scan_params p = given;
+    for (int64_t block = blocks.from; block < blocks.to; block++) {
+        const int64_t first = first_line_of(&given, control, block, &p.at);
         const int64_t left = (p.lane.n - first + LANES - 1) / LANES,
                       sets = left < SETS ? left : SETS;
         lines states[SETS];

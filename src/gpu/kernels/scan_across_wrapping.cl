@@ -18,10 +18,11 @@ KERNEL void run(const GLOBAL element *x, const GLOBAL uint8_t *mask, GLOBAL char
                 GLOBAL gpu_control *control, GLOBAL char *partials, const scan_params p) {
     const share blocks = my_share(p.blocks);
     const cell initial = p.job.has_initial ? (cell)p.job.initial : 0;
-    for (int64_t first = blocks.from * CPU_WIDTH; first < blocks.to * CPU_WIDTH;
-         first += CPU_WIDTH) {
+    for (int64_t block = blocks.from; block < blocks.to; block++) {
+        gpu_axis table;
+        const int64_t first = first_line_of(&p, control, block, &table);
         const int64_t lines = p.lane.n - first < CPU_WIDTH ? p.lane.n - first : CPU_WIDTH;
-        gpu_axis at = axis_advance(p.at, p.lane, first);
+        gpu_axis at = axis_advance(table, p.lane, first);
         if (p.columns) {
             cell sums[CPU_WIDTH];
             for (int k = 0; k < CPU_WIDTH; k++)

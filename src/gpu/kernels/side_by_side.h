@@ -57,7 +57,7 @@ INLINE void leave_lanes(task t, const reduce_params *p, uint64_t first, uint32_t
 INLINE uint64_t take_side_by_side(const task *t, const reduce_params *p, inputs in, const block *b,
                                   GLOBAL char *partials) {
     if (p->splits > 1) return 0;
-    const gpu_axis first = axis_advance(p->at, p->lane, (int64_t)b->first);
+    const gpu_axis first = locate(p->at, t->control->axis, p->outer_kept, p->lane, b->first);
     /* The last set may overlap the one before. */
     const int last = (int)b->count - LANES, sets = last < 0 ? 0 : (last + 2 * LANES - 1) / LANES;
     state states[SETS];
@@ -101,7 +101,7 @@ INLINE uint64_t take_side_by_side(task *t, const reduce_params *p, inputs in, co
     state states[CPU_WIDTH];
     for (uint32_t slot = 0; slot < b->count; slot++)
         states[slot] = start(t->job);
-    gpu_axis first = axis_advance(p->at, p->lane, (int64_t)b->first);
+    gpu_axis first = find_result(t, p, b->first);
     first.out = 0;
     const share rows = share_of(p->inner.n, b->split, p->splits);
     for (int64_t i = rows.from; i < rows.to; i++) {
@@ -126,5 +126,21 @@ INLINE uint64_t take_side_by_side(task *t, const reduce_params *p, inputs in, co
 #else
 #define take_side_by_side(t, p, in, b, partials) 0
 #endif
+
+/* The same for a block that may reach into several tables of a stack. */
+INLINE uint64_t take_by_tables(task *t, const reduce_params *p, inputs in, const block *b,
+                               GLOBAL char *partials) {
+    if (!STACKED) return take_side_by_side(t, p, in, b, partials);
+    uint64_t done = 0;
+    block part = *b;
+    for (uint32_t slot = 0; slot < b->count; slot += part.count) {
+        part.first = b->first + slot;
+        const uint64_t left = (uint64_t)p->lane.n - part.first % (uint64_t)p->lane.n;
+        part.count = left < b->count - slot ? (uint32_t)left : b->count - slot;
+        const uint64_t taken = take_side_by_side(t, p, in, &part, partials);
+        done |= (taken & UINT64_MAX >> (64 - part.count)) << slot;
+    }
+    return done;
+}
 
 #endif

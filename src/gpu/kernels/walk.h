@@ -111,7 +111,8 @@ INLINE reduce_params in_form(reduce_params p) {
     if (FORM != FORM_ANY || GAPS)
         p.masked = QUICKLY_MASKED, p.job.skip_nan = (GAPS & GAPS_OF_NANS) != 0;
     if (FORM == FORM_ANY) return p;
-    p.outer_kept = p.outer_reduced = p.swap_x = p.swap_y = p.retry = 0;
+    if (!STACKED) p.outer_kept = 0;
+    p.outer_reduced = p.swap_x = p.swap_y = p.retry = 0;
     p.job.has_initial = 0, p.job.op = FORM_OP, p.job.result = FORM_RESULT;
     p.runs = p.across = 1;
     p.columns = FORM == FORM_COLUMNS;
