@@ -5,6 +5,8 @@ enum {
     WAYS = 4,
     STRIDE = WAYS * LANES,
     WORTH_ALIGNING = 32 * LANES,
+    BEYOND_CACHE = 1 << 21,            /* chunks */
+    STREAM_SKEW = 21 * CACHE_LINE / 8, /* keeps two halves in different sets of the cache */
     ADDER_LEVELS = 4,
     ADDER_STRIDE = LANES << ADDER_LEVELS
 };
@@ -44,6 +46,14 @@ INLINE void apply_vectors(bits_op op, uint8_t *to, const uint8_t *other, unsigne
 INLINE void apply_as(bits_op op, uint8_t *to, const uint8_t *other, unsigned twist, size_t n) {
     size_t k = lead_in(to, n);
     apply_singly(op, to, other, twist, 0, k);
+    /* Two streams keep memory busier than one. */
+    if (op == BITS_NOT && n >= BEYOND_CACHE) {
+        const size_t half = (n - k) / 2 / LANES * LANES - STREAM_SKEW;
+        for (const size_t end = k + half; k < end; k += LANES)
+            apply_vectors(op, to, other, twist, k, 1),
+                apply_vectors(op, to, other, twist, k + half, 1);
+        k += half;
+    }
     for (; k + STRIDE <= n; k += STRIDE)
         apply_vectors(op, to, other, twist, k, WAYS);
     for (; k + LANES <= n; k += LANES)
