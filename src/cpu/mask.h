@@ -46,8 +46,8 @@ bool sb_mask_needs_counts(const sb_job *job);
 void sb_mask_count(double *present, const sb_tile_room *room, const sb_pass *pass,
                    const sb_tile *tile);
 
-/* In place of the reducer's own `finish` in a counted pass, and of its `at_once` in one with
- * fillers. */
+/* In place of the reducer's own `finish` in a counted pass, and of its `at_once` in one that is
+ * packed, with a mask or without. */
 size_t sb_mask_finish(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_t count, void *out,
                       uint16_t *undecided);
 size_t sb_mask_at_once(const sb_pass *pass, sb_dim origin, size_t count, void *out,

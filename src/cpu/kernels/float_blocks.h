@@ -92,7 +92,8 @@ typedef enum { SPLIT_DONE, SPLIT_FAILED, SPLIT_NOT_TRIED } split_outcome;
 
 /* These take up to SPLIT_BLOCK terms and, if NaNs are skipped, count the others. The first is good
  * to about 2^-39 of a typical term for each, if none is far above the first few. The second is half
- * as fast, and good to n 2^-55 of the sum of their sizes, or of a bound on that. */
+ * as fast, and good to n 2^-55 of the sum of their sizes, or of a bound on that. Neither leaves a
+ * `lo`. */
 split_outcome ISA(sb_block_split_f32)(const float_block *block, size_t n, piece *sum,
                                       size_t *terms);
 bool ISA(sb_block_widened_f32)(const float_block *block, size_t n, piece *sum, size_t *terms);

@@ -98,8 +98,9 @@ INLINE void group_add(group_state *s, vu x, vu y, presence kept, bool dot, bool 
     }
 }
 
-/* Each of n additions loses at most 2^-53 of the sum of the sizes. A factor of 2 covers the
- * rounding of that sum in floats, and the limit of 2^-100 its underflow. */
+/* Each of n additions loses at most 2^-53 of the sum of the sizes, for which `size` may also be n
+ * times the greatest. A factor of 2 covers its rounding in floats, and the limit of 2^-100 its
+ * underflow. A NaN that the greatest has missed is in the total. */
 INLINE bool rough_estimate(vd total, vd size, size_t n, vu empty, estimate *sum) {
     *sum =
         (estimate){vd_select(empty, vd_set(-0.0), total), vd_set(0), size * ((double)n * 0x1p-52)};

@@ -143,8 +143,9 @@ static NOINLINE vd round_long_line(const double *x, const lines *all, vu *decide
 
 enum { FEW_SQUARES = 4 * LANES };
 
-/* The norm of a few doubles is that of their dot, which waits for no frame. Its error, and its low
- * part, are small enough for 2^-88. */
+/* The norm of a few doubles is that of their dot, which waits for no frame. That is at most six
+ * additions deep, so its error is below 2^-99 of it, and its low part below 2^-50. The root adds
+ * less than 2^-100. */
 INLINE vd round_short_norm(const double *x, const lines *all, vu *decided) {
     estimate q;
     if (run_dot(x, x, all->job->length, false, &q) && LANE(q.hi, 0) > 0x1p-700 &&

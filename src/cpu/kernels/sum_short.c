@@ -53,8 +53,8 @@ INLINE double copy_numbers(vu *x_copy, vu *y_copy, const void *x, const void *y,
         0);
 }
 
-/* As round_if_clear, for a finite sum.hi / n and a float. A short call is 10 ns quicker for doing
- * it in scalar registers. */
+/* As round_if_clear, for a float from a finite sum.hi / n that has no `lo`. A short call is 10 ns
+ * quicker for doing it in scalar registers. */
 INLINE bool store_if_clear(piece sum, int n, void *out) {
     const double inverse = 1.0 / n, value = sum.hi * inverse;
     const double margin = 4 * inverse * sum.error + 0x1p-50 * __builtin_fabs(value);
