@@ -3,8 +3,8 @@
 #define SB_CPU_CHOICE_H
 
 #include "cpu/bit_kernels.h"
-#include "cpu/feed.h"
 #include "cpu/isa.h"
+#include "cpu/pass.h"
 
 /* Integer sums of this many terms repay an accumulator each; shorter ones are tried as doubles. */
 enum { LONG_INTEGER_SUM = 256 };

@@ -5,6 +5,7 @@
 #include "arith/digits.h"
 #include "base/error.h"
 #include "cpu/choice.h"
+#include "cpu/feed.h"
 #include "cpu/float_env.h"
 #include "cpu/isa.h"
 #include "cpu/mask.h"

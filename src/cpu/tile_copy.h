@@ -2,7 +2,7 @@
 #ifndef SB_CPU_TILE_COPY_H
 #define SB_CPU_TILE_COPY_H
 
-#include "cpu/feed.h"
+#include "cpu/pass.h"
 
 enum { ROOM_BYTES = 16384, ROOM_SLACK = 64 /* whole vectors are stored past the end */ };
 

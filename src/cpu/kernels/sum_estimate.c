@@ -209,7 +209,7 @@ INLINE void add_part(sb_panel *panel, size_t first, estimate part, bool only_hi,
 }
 
 /* A tall band spreads the cost of updating the panel, but one set of the cache holds few rows. */
-INLINE size_t band_rows(const sb_tile *t, bool dot, bool f32) {
+INLINE size_t rows_in_a_band(const sb_tile *t, bool dot, bool f32) {
     const size_t size = f32 ? 4 : 8, usual = band_height(t, size);
     if (looks_along_rows(t, size)) return dot && !t->cached ? 6 : 8;
     if (dot && !f32) return usual;
@@ -234,7 +234,7 @@ INLINE void add_group(sb_panel *panel, const sb_job *job, const sb_tile *tile, g
 INLINE void add_lanes_as(sb_panel *panel, const sb_job *job, const sb_tile *tile, bool dot,
                          bool f32, bool columns, gaps kind) {
     const sb_tile t = *tile;
-    const size_t height = columns ? band_rows(&t, dot, f32) : t.length;
+    const size_t height = columns ? rows_in_a_band(&t, dot, f32) : t.length;
     const bool along = columns && !t.cached && looks_along_rows(&t, f32 ? 4 : 8);
     /* Dots that a bound could not decide must track what they lose. */
     const bool try_group = !dot || (!job->retried && (!f32 || job->result == SB_F32));
