@@ -74,7 +74,7 @@ INLINE bool suits_table_moments(const sb_pass *pass) {
 INLINE bool reads_its_mask(const sb_pass *pass) {
     const sb_job *job = &pass->plan->job;
     if (op_is_moment(job->op)) return job->length > TALLEST_MOMENTS || suits_table_moments(pass);
-    return job_rounds(job) && (job->op != SB_PROD || job->length > SHORT_RUN);
+    return job_rounds(job) && (job->op != SB_PROD || job->length > TALLEST_BAND);
 }
 
 /* Whether kernels/float_blocks.h takes its long runs, and sooner with a mask than sifted. */
@@ -122,8 +122,8 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
             sb_pass_prepare(pass, plan, first_reducer(job, true), false);
         return;
     }
-    /* short_moments reads no mask. */
-    if (!pass->packed && !(job->masked && op_is_moment(job->op)))
+    /* Of the short reducers, only short_sum reads a mask. */
+    if (!pass->packed && !(job->masked && (op_is_moment(job->op) || job->op == SB_PROD)))
         pass->reducer = first_reducer(job, true);
     if (pass->packed && !pass->sifted && job_rounds(job))
         sb_pass_prepare(pass, plan, first_reducer(job, true), false);

@@ -168,9 +168,14 @@ sb_tile sb_fill_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, siz
     if (plan->y)
         k->fill(room->y.bytes, plan->y + origin.y * (ptrdiff_t)size + at, n, size, plan->mask,
                 first, 0);
-    sb_tile tile = tile_of_run(room->x.bytes, plan->y ? room->y.bytes : NULL, n);
-    tile.index_step = plan_inner(plan)->out, tile.index = (int64_t)from * tile.index_step;
-    return tile;
+    const int64_t weight = plan_inner(plan)->out;
+    return (sb_tile){room->x.bytes,
+                     plan->y ? room->y.bytes : NULL,
+                     1,
+                     n,
+                     .step = 1,
+                     .index = (int64_t)from * weight,
+                     .index_step = weight};
 }
 
 sb_tile sb_sift_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t *from,

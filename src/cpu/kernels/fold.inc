@@ -17,6 +17,7 @@
  *   IN_LANES         1 if short rows are quicker with a lane each
  *   IDEMPOTENT       1 if a term may be taken twice
  *   RUN              a faster function with the signature of FOLD_run
+ *   SHORT_ROWS(a, t) takes some of the first short rows of a tile, and says how many
  *
  * It undefines all but T. */
 
@@ -41,6 +42,9 @@
 #endif
 #ifndef RUN
 #define RUN PASTE(FOLD, run)
+#endif
+#ifndef SHORT_ROWS
+#define SHORT_ROWS(acc, tile) 0
 #endif
 #define AT(i) TERM(k, x[i], (PAIRS ? y : x)[i])
 #define AFTER(p, i) (PAIRS ? (const T *)(p) + (i) : NULL)
@@ -230,9 +234,11 @@ static void PASTE(FOLD, add)(sb_panel *panel, const sb_job *job, const sb_tile *
         sb_tile rest = *tile;
         size_t done = IN_LANES ? rows_in_lanes(tile, sizeof(T)) : 0;
         PASTE(FOLD, in_lanes)(acc, k, rest, done);
+        if (!IN_LANES) done = SHORT_ROWS(acc, tile);
         rest.count -= done;
         if (rest.count == 0) return;
         rest.x = (const T *)rest.x + (ptrdiff_t)done * rest.stride;
+        rest.y = AFTER(rest.y, (ptrdiff_t)done * rest.stride);
         PASTE(FOLD, by_fours)(acc + done, k, rest);
     }
 }
@@ -281,3 +287,4 @@ static const sb_reducer FOLD = {
 #undef PART_TERMS
 #undef SETTLED
 #undef RUN
+#undef SHORT_ROWS

@@ -11,6 +11,8 @@
      : sizeof(T) == 4 ? (TOTAL)(x) * (TOTAL)(y)                \
                       : (TOTAL)((HALF_TOTAL)(x) * (HALF_TOTAL)(y)))
 
+static void add_rows_of_words(uint64_t *acc, const uint64_t *x, size_t rows, size_t n);
+
 // NOLINTBEGIN(bugprone-signed-char-misuse): int8_t is a number here
 #define TOTAL int64_t
 #define HALF_TOTAL int32_t
@@ -61,6 +63,10 @@
 #include "cpu/kernels/integers.inc"
 
 // NOLINTEND(bugprone-signed-char-misuse)
+
+static NOINLINE void add_rows_of_words(uint64_t *acc, const uint64_t *x, size_t rows, size_t n) {
+    sum_u64_in_lanes(acc, 0, (sb_tile){x, NULL, rows, n, .stride = (ptrdiff_t)n, .step = 1}, rows);
+}
 
 #define SUM(t, T, id, ...) [id] = &sum_##t,
 #define DOT(t, T, id, ...) [id] = &dot_##t,

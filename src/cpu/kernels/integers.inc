@@ -13,7 +13,24 @@
 #define TERM(k, x, y) (x)
 #include "cpu/kernels/wrapping.inc"
 
+/* Rows that follow on are multiplied as one run, and then summed. */
+static NOINLINE size_t PASTE(dot_short_rows, SUFFIX)(uint64_t *acc, const sb_tile *tile) {
+    enum { MOST = 512 };
+    _Alignas(64) uint64_t product[MOST];
+    const size_t n = tile->length, whole = tile->count - tile->count % LANES;
+    if (tile->step != 1 || tile->stride != (ptrdiff_t)n || n < 2) return 0;
+    for (size_t j = 0, rows; j < whole; j += rows) {
+        const T *x = (const T *)tile->x + j * n, *y = (const T *)tile->y + j * n;
+        rows = min_size(MOST / LANES / n * LANES, whole - j);
+        for (size_t i = 0; i < rows * n; i++)
+            product[i] = (uint64_t)PRODUCT(x[i], y[i]);
+        add_rows_of_words(acc + j, product, rows, n);
+    }
+    return whole;
+}
+
 #define FOLD PASTE(dot, SUFFIX)
+#define SHORT_ROWS(acc, tile) (LANES == 8 ? PASTE(dot_short_rows, SUFFIX)(acc, tile) : 0)
 #ifdef DOT_PART
 #define PART DOT_PART
 #define PART_TERMS 128
