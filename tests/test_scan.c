@@ -237,6 +237,33 @@ TEST(an_output_may_overlap_its_input) {
     assert_memory_equal(x, ((double[]){1, 1, 3, 6, 10}), sizeof x);
 }
 
+/* The last row holds a term that a copy to doubles would not keep. */
+TEST(sums_may_replace_integers_or_swapped_doubles) {
+    enum { ROWS = 400, COLUMNS = 20, N = ROWS * COLUMNS };
+    static uint64_t x[N], apart[N], words[N / 64];
+    const sb_bits mask = sb_bits_of(words, SB_U64, SB_LOW_BIT_FIRST, N);
+    for (int k = 0; k < 4 && !test_queue(); k++) {
+        const bool swapped = k % 2;
+        const scan_question s = {
+            {SB_SUM, swapped ? SB_F64 : SB_I64, SB_F64, {.mask = k < 2 ? &mask : NULL}},
+            SB_INCLUSIVE,
+            0};
+        sb_view terms = sb_view_matrix(x, s.q.input, ROWS, COLUMNS, COLUMNS);
+        sb_view sums = sb_view_matrix(apart, SB_F64, ROWS, COLUMNS, COLUMNS);
+        data_fill(x, s.q.input, N, DATA_few_bits);
+        data_fill(words, SB_U64, COUNT(words), DATA_ordinary);
+        x[N - 1] = (UINT64_C(1) << 63) + !swapped, words[COUNT(words) - 1] = UINT64_MAX;
+        for (size_t i = 0; swapped && i < N; i++)
+            x[i] = __builtin_bswap64(x[i]);
+        terms.byte_swapped = swapped;
+        force_threads(1);
+        check_scan(s, &terms, &sums, false);
+        sums.data = x;
+        assert_ok(sb_prefix_sum(NULL, s.kind, &terms, 0, &sums, &s.q.options));
+        assert_memory_equal(x, apart, sizeof x);
+    }
+}
+
 TEST(bad_calls_are_refused) {
     double x[2] = {0};
     sb_queue *queue = test_queue();
@@ -265,6 +292,7 @@ int main(void) {
         SEEDED(tenths_do_not_drift),
         SEEDED(host_calls_widen_integers),
         SEEDED(an_output_may_overlap_its_input),
+        SEEDED(sums_may_replace_integers_or_swapped_doubles),
         SEEDED(bad_calls_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

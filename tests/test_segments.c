@@ -120,10 +120,21 @@ static void fill_segments(const segmented *s, const int64_t *offsets) {
     free(x);
 }
 
+/* Of two neighbouring lengths, so that the CPU makes tables even of long ones. */
+static size_t cut_evenly(int64_t *offsets, size_t n) {
+    const size_t length = 1 + random_below(135);
+    size_t count = 0;
+    for (size_t at = length; at <= n; at += length + random_below(2))
+        offsets[++count] = (int64_t)at;
+    return count;
+}
+
 static void check_random(sb_op op, sb_type type, size_t n) {
     const size_t longest[] = {2, 5, 40, 300, n + 1};
     int64_t *all = calloc(n + 1, sizeof *all), *offsets = all;
-    size_t count = segments_fill(all, n, longest[random_below(COUNT(longest))], random_below(2));
+    size_t count = random_below(4) ? segments_fill(all, n, longest[random_below(COUNT(longest))],
+                                                   random_below(2))
+                                   : cut_evenly(all, n);
     if (count > 1 && random_below(3) == 0) offsets++, count -= 1 + random_below(2);
     uint64_t initial;
     segmented s = segmented_new(random_question(op, type, n, &initial), n, offsets, count);
