@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(samebits VERSION 0.2.6 LANGUAGES C
+project(samebits VERSION 0.2.7 LANGUAGES C
   DESCRIPTION "Exactly rounded sums and functions, with the same bits on any CPU or GPU")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)

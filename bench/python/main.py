@@ -79,6 +79,30 @@ def axes() -> None:
                 beside_numpy(f"{dtype} {shape} axis {axis}", f"sum(x, {axis})", names, 1)
 
 
+def layouts() -> None:
+    heading("crops, windows and broadcasts of about 10^5 elements", "NumPy")
+    shapes = {
+        "points": (30000, 4),
+        "image": (2000, 65),
+        "frames": (8000, 4, 4),
+        "batch": (32, 16, 14, 14),
+        "pools": (150, 2, 150, 2),
+        "layers": (1000, 2, 76),
+        "planes": (3, 60000),
+    }
+    crops = ["points[:, :3]", "image[:, 1:]", "frames[:, :3, :3]"]
+    calls = [f"{name}({crop})" for crop in crops for name in ["sum", "var", "max", "argmax"]]
+    calls += [f"{name}(batch, (0, 2, 3))" for name in ["mean", "var"]]
+    calls += [f"{name}(pools, (1, 3))" for name in ["mean", "max"]]
+    calls += ["sum(layers, 1)", "cumsum(layers, 1)", "sum(planes[:, ::2], 0)"]
+    calls += ["std(planes[:, ::2], 0)", "cumsum(planes, 0, 'f8')", "exp(image[:, 1:])"]
+    calls += ["add(image, image[:, :1])", "add(frames, frames[:, :1])"]
+    for dtype in ["f8", "f4"]:
+        names = {name: operands(shape, dtype)["x"] for name, shape in shapes.items()}
+        for call in calls:
+            beside_numpy(f"{dtype} {call}", call, names, 3)
+
+
 def statistics() -> None:
     heading("bincount and variance", "NumPy")
     random = np.random.default_rng(3)
@@ -109,6 +133,10 @@ def large(path: str) -> None:
     names.update(tail=np.random.default_rng(2).geometric(0.02, n))
     names.update(tail_at=ctypes.c_void_p(names["tail"].ctypes.data))
     pairs += [("bincount(tail, x)", "scatter_sum_f64(x_at, tail_at, n, out_at, bins)")]
+    names.update(stray=names["keys"].copy(), more=ctypes.c_size_t(20001))
+    names["stray"][n // 2] = 20000
+    names.update(stray_at=ctypes.c_void_p(names["stray"].ctypes.data))
+    pairs += [("bincount(stray, x)", "scatter_sum_f64(x_at, stray_at, n, out_at, more)")]
     pairs += [
         (f"{name}(x, out=out)", f"{name}_f64(x_at, out_at, n)")
         for name in ["cumsum", *UNARY, "erf", "erfc"]
@@ -134,7 +162,8 @@ def importing() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--library", help="the path of libsamebits.so")
-    sections = {"small": small, "axes": axes, "statistics": statistics, "import": importing}
+    sections = {"small": small, "axes": axes, "layouts": layouts, "statistics": statistics}
+    sections["import"] = importing
     parser.add_argument("section", nargs="?", choices=[*sections, "large"])
     options = parser.parse_args()
     print(f"NumPy {np.__version__}, {samebits.isa()}, {samebits.threads()} threads")

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SB_VERSION "0.2.6"
+#define SB_VERSION "0.2.7"
 
 #ifdef __cplusplus
 #define SB_API extern "C" __attribute__((visibility("default")))
