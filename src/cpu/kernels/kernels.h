@@ -118,7 +118,7 @@ INLINE bool wants_masked_loads(const sb_tile *tile, size_t element_size) {
  * ahead would only push out what is about to be read. */
 INLINE ptrdiff_t band_lookahead(const sb_tile *tile, size_t from, size_t to, size_t element_size) {
     if (tile->cached) return NEAR_AHEAD;
-    return to == tile->length ? PREFETCH_DISTANCE / 8
+    return to == tile->length ? PREFETCH_DISTANCE / 2
                               : (ptrdiff_t)((to - from) * (size_t)tile->step * element_size);
 }
 
