@@ -60,6 +60,16 @@ TEST(many_short_lines) {
     }
 }
 
+TEST(low_tables_with_an_initial_value) {
+    for (size_t round = 0; round < scaled(40); round++) {
+        const sb_type type = round % 2 ? SB_F32 : SB_F64;
+        uint64_t initial = 0;
+        data_fill(&initial, type, 1, any_kind());
+        const question q = {round % 4 < 2 ? SB_SUM : SB_PROD, type, type, {.initial = &initial}};
+        check_lines(q, 16 + random_below(700), 1 + random_below(17), any_kind(), true, 0);
+    }
+}
+
 TEST(lines_of_several_blocks) {
     for (size_t round = 0; round < scaled(40); round++)
         check_table(any_type(), 1 + random_below(20), (size_t)between(100, 1600), any_kind(),
@@ -169,10 +179,15 @@ TEST(columns_whose_rows_are_far_apart) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SEEDED(many_short_lines),        SEEDED(tables_with_nans_to_skip),
-        SEEDED(short_rows_of_integers),  SEEDED(columns_whose_rows_are_far_apart),
-        SEEDED(lines_of_several_blocks), SEEDED(wide_tables_of_floats),
-        SEEDED(masked_columns_of_bytes), SEEDED(long_runs_of_extreme_integers),
+        SEEDED(many_short_lines),
+        SEEDED(tables_with_nans_to_skip),
+        SEEDED(short_rows_of_integers),
+        SEEDED(columns_whose_rows_are_far_apart),
+        SEEDED(low_tables_with_an_initial_value),
+        SEEDED(lines_of_several_blocks),
+        SEEDED(wide_tables_of_floats),
+        SEEDED(masked_columns_of_bytes),
+        SEEDED(long_runs_of_extreme_integers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -84,6 +84,15 @@ INLINE bool reads_mask_of_runs(const sb_job *job) {
            (job->op == SB_DOT || (one_input && cpu_kernels()->mask->in_registers));
 }
 
+/* Whether the initial value can be one more row of a copy of some columns (cpu/tile_copy.h). */
+INLINE bool takes_initial_as_a_term(const sb_pass *pass) {
+    const sb_job *job = &pass->job;
+    return job->has_initial && (job->op == SB_SUM || job->op == SB_PROD) && job_rounds(job) &&
+           job->input == job->result && !pass->plan->job.masked && !job->skip_nan &&
+           pass->columns && plan_lane(pass->plan)->n >= NARROWEST_TABLE &&
+           job->length < TALLEST_BAND;
+}
+
 INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
     const sb_job *job = &plan->job;
     if (is_integer_total(job, plan_inner(plan)->x == 1)) {
@@ -120,6 +129,11 @@ INLINE void prepare_first_pass(sb_pass *pass, const sb_plan *plan) {
     if (plan->reduced_dims > 1) {
         if (job_rounds(job) && !job->masked && job->length <= SMALL_WINDOW)
             sb_pass_prepare(pass, plan, first_reducer(job, true), false);
+        return;
+    }
+    if (takes_initial_as_a_term(pass)) {
+        const sb_kernels *k = cpu_kernels();
+        sb_pass_prepare(pass, plan, job->op == SB_SUM ? k->short_sum : k->short_product, false);
         return;
     }
     /* Of the short reducers, only short_sum reads a mask. */

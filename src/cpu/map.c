@@ -84,12 +84,13 @@ INLINE void move_stack(const sb_map_plan *plan, int which, char *block, sb_dim a
 /* The same for elements `first` onwards. */
 INLINE void move_as(const sb_map_plan *plan, int which, char *block, size_t first, size_t n,
                     sb_type type) {
-    const sb_dim *inner = &plan->dim[plan->dims - 1], *outer = inner - 1;
+    const sb_dim *inner = &plan->dim[plan->dims - 1];
     if (plan->dims == 1) {
         move_line(plan, which, block, 1, dim_advance((sb_dim){0}, *inner, (ptrdiff_t)first), *inner,
                   n, type);
         return;
     }
+    const sb_dim *outer = inner - 1;
     const size_t table = outer->n * inner->n, end = first + n;
     for (; first < end; first += n, block += n * type_size(type)) {
         const sb_dim at = dims_locate(plan->dim, plan->dims, first);

@@ -99,6 +99,12 @@ size_t sb_mask_at_once(const sb_pass *pass, sb_dim origin, size_t count, void *o
     double present[LANES_ROOM];
     room.exact = true;
     sb_tile tile = sb_copy_tile(&room, pass, origin, count, 0, job->length);
+    if (job->has_initial) {
+        sb_job longer = *job;
+        longer.has_initial = false, longer.length++;
+        sb_append_initial(&room, job, &tile);
+        return pass->reducer->at_once(&longer, &tile, out, undecided);
+    }
     if (!pass->counted) return pass->reducer->at_once(job, &tile, out, undecided);
     memset(present, 0, (count + LANES_ROOM - LANES_WIDTH) * sizeof *present);
     sb_mask_count(present, &room, pass, &tile);

@@ -39,7 +39,7 @@ static size_t packed_width(const sb_pass *pass, bool across) {
     const sb_plan *plan = pass->plan;
     if (!pass->columns && plan->reduced_dims > 1 && is_alone_in_copies(plan)) return 1;
     size_t width = max_size(band_rows(job, plan_lane(pass->plan)),
-                            tile_elements(pass) / max_size(1, job->length));
+                            tile_elements(pass) / max_size(1, job->length + job->has_initial));
     if (width > WIDEST_GROUP) width -= width % WIDEST_GROUP;
     if (across && !pass->reducer->at_once)
         width = job->masked ? MASKED_ROW_BYTES / type_size(job->input) : PACKED_COLUMNS;
@@ -79,7 +79,8 @@ void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reduc
     bool columns = across && reducer->takes_columns;
     bool in_place = !to_doubles && lies_ready(plan, columns);
     bool masked = plan->job.masked && plan->job.length > 0;
-    bool packed = !in_place || lies_in_scraps(plan, reducer, across) || masked;
+    bool packed = !in_place || lies_in_scraps(plan, reducer, across) || masked ||
+                  (reducer->at_once && plan->job.has_initial);
     *pass = (sb_pass){plan,   reducer, plan->job, reducer->width, columns,
                       packed, false,   false,     false,          0};
     pass->job.were_integers = to_doubles;

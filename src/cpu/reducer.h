@@ -12,7 +12,7 @@
 #include "samebits/product.h"
 
 /* A mask that a reducer reads where it lies. Term i of result j has bit
- * first + j * stride + i * step, which may wrap round. The stride is 1, except in short rows. */
+ * first + j * stride + i * step, which may wrap round. In columns the stride is 1. */
 typedef struct {
     const uint8_t *bytes; /* low bit first; NULL if there is no such mask */
     size_t last_word;     /* the last byte from which 8 can be read */
@@ -20,7 +20,8 @@ typedef struct {
 } sb_tile_mask;
 
 /* Term i of result j is x[j * stride + i * step]. Either step is 1 or, for reducers that take
- * columns, stride is 1. The elements are aligned and in the host's byte order. */
+ * columns, stride is 1 and step may even be 0. The elements are aligned and in the host's byte
+ * order. */
 typedef struct {
     const void *x, *y;
     size_t count, length; /* results, and terms for each; neither is 0 */

@@ -156,6 +156,11 @@ sb_tile sb_copy_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, siz
     return tile;
 }
 
+void sb_append_initial(sb_tile_room *room, const sb_job *job, sb_tile *tile) {
+    char *row = room->x.bytes + tile->count * tile->length++ * type_size(job->input);
+    sb_pack(row, 0, &job->initial, 1, 0, tile->count, 0, (sb_packing){.type = job->input});
+}
+
 sb_tile sb_fill_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t from, size_t n,
                      size_t *present) {
     const sb_plan *plan = pass->plan;

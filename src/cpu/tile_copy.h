@@ -29,7 +29,10 @@ INLINE size_t tile_elements(const sb_pass *pass) {
 sb_tile sb_copy_tile(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t count,
                      size_t from, size_t most);
 
-/* The same for one result, whose tile is n terms of each of `rows` neighbouring runs. */
+/* Puts the initial value below a copy of all the terms of some columns, as one more row. */
+void sb_append_initial(sb_tile_room *room, const sb_job *job, sb_tile *tile);
+
+/* As sb_copy_tile, for one result, whose tile is n terms of each of `rows` neighbouring runs. */
 sb_tile sb_copy_band(sb_tile_room *room, const sb_pass *pass, sb_dim origin, size_t from,
                      size_t rows, size_t n);
 
