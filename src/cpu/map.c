@@ -102,6 +102,7 @@ INLINE void move_as(const sb_map_plan *plan, int which, char *block, size_t firs
             continue;
         }
         sb_dim down = *outer, along = *inner;
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no axis is empty
         along.n = min_size(inner->n - first % inner->n, end - first);
         down.n = along.n < inner->n
                      ? 1

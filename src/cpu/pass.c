@@ -69,7 +69,7 @@ INLINE bool lies_in_scraps(const sb_plan *plan, const sb_reducer *reducer, bool 
     if (across) return false;
     if (!job_rounds(job) || !type_is_float(job->input))
         return lane->n == 1 && inner->n < SHORT_SEGMENT;
-    return inner->n < 2 * SHORT_SEGMENT && (lane->n < WIDEST_GROUP || inner->n > LONGEST_LANE_ROW);
+    return inner->n / 2 < SHORT_SEGMENT && (lane->n < WIDEST_GROUP || inner->n > LONGEST_LANE_ROW);
 }
 
 void sb_pass_prepare(sb_pass *pass, const sb_plan *plan, const sb_reducer *reducer,
