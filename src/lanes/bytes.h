@@ -6,6 +6,7 @@
  *   vu_choose           element k, of `size` bytes, comes from `yes` if bit k is set
  *   vu_ordered          bit k is set if neither element k is NaN, where LANES_MASKS_ARE_BITS
  *   vu_increment        adds 1 to element k, of 4 or 8 bytes, if bit k is set; there too
+ *   vd_add_chosen       adds element k of x to that of `sum` if bit k is set; there too
  *   vu_have_bit         bit k is bit i of element k, of 4 or 8 bytes; there too
  *   vu_majority, vu_parity    the carry and the sum of three bits, at every position
  *   vu_count_natively   the set bits of each lane, where LANES_MAY_COUNT and lanes_can_count() */
@@ -109,6 +110,21 @@ INLINE vu vu_increment(uint16_t bits, size_t size, bool floats, vu x) {
     if (floats) return (vu)_mm512_mask_add_pd((vd)x, (uint8_t)bits, (vd)x, vd_set(1));
     return (vu)(size == 4 ? _mm512_mask_add_epi32(v, bits, v, _mm512_set1_epi32(1))
                           : _mm512_mask_add_epi64(v, (uint8_t)bits, v, _mm512_set1_epi64(1)));
+}
+
+INLINE vd vd_add_chosen(uint16_t bits, vd sum, vd x) {
+    return _mm512_mask_add_pd(sum, (uint8_t)bits, sum, x);
+}
+
+/* The bits of a bound, raised to |x| where x is chosen, and not NaN. */
+INLINE vw vw_raise_to_chosen(uint16_t bits, vw bound, vf x) {
+    return (vw)_mm512_mask_range_ps((vf)bound, bits, (vf)bound, x, 0xb);
+}
+
+/* The same, lowered to |x| - 1 as integers unless x is 0. The bound starts at all ones, and stays
+ * above infinity until it is lowered: both those and 0 - 1 are quiet NaNs, which this skips. */
+INLINE vw vw_lower_to_chosen(uint16_t bits, vw bound, vf x) {
+    return (vw)_mm512_mask_range_ps((vf)bound, bits, (vf)bound, (vf)((vw)x - 1), 0xa);
 }
 
 INLINE uint16_t vu_have_bit(vu x, size_t i, size_t size) {

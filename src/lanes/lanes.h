@@ -69,16 +69,6 @@ INLINE vf vf_raise_to_size(vf bound, vf x) {
 #endif
 }
 
-/* A bound, lowered to |x| - 1 as integers unless x is 0. It starts at all ones, and stays above
- * infinity until it is lowered. If x is NaN it may be anything. */
-INLINE vw vw_lower_to_size(vw bound, vf x) {
-#if defined(SB_ISA_AVX512) && !defined(SB_EMULATE_AVX512)
-    return (vw)_mm512_range_ps((vf)bound, (vf)((vw)x - 1), 0xa); /* which skips quiet NaNs */
-#else
-    return vw_min(bound, (vw)vf_abs(x) - 1);
-#endif
-}
-
 /* Maximum and minimum in which only the upper 32 bits of each lane mean anything. They are as good
  * for comparing exponents, and cheaper than 64-bit ones. */
 INLINE vu vu_max_upper(vu a, vu b) {

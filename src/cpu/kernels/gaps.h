@@ -155,14 +155,19 @@ INLINE vf vf_if_present(presence p, vf yes, vf no) {
     return (vf)if_present(p, true, (vu)yes, (vu)no);
 }
 
-/* presum32_add, with -0 in the gaps. */
-INLINE presum32 presum32_add_present(presum32 s, presence p, vf x, gaps kind) {
-    x = vf_if_present(p, x, -(vf){0});
-    presum32 next = presum32_add(s, x);
-    next.high = s.high + vf_high_stored(x);
-    if (kind != NAN_GAPS) return next;
-    return (presum32){next.low, next.high, (vw)vf_raise_to_size((vf)s.greatest, x),
-                      vw_lower_to_size(s.least, x)};
+/* presum32_add_at, as if there were -0 in the gaps. */
+INLINE presum32 presum32_add_present(presum32 s, presence p, const float *at, gaps kind UNUSED) {
+    const vf x = vf_load(at), filled = vf_if_present(p, x, -(vf){0});
+#if LANES_MASKS_ARE_BITS
+    if (kind == NAN_GAPS) {
+        return (presum32){vd_add_chosen(p, s.low, vd_widen(at)),
+                          vd_add_chosen(p >> LANES, s.high, vd_widen(at + LANES)),
+                          vw_raise_to_chosen(p, s.greatest, x), vw_lower_to_chosen(p, s.least, x)};
+    }
+#endif
+    presum32 next = presum32_add(s, filled);
+    next.high = s.high + vf_high_stored(filled);
+    return next;
 }
 
 INLINE vd unless_nan(vd x, vd otherwise) {

@@ -112,7 +112,7 @@ INLINE presum32 hopeful_steps(presum32 s, vu *seen, band b, layout by, gaps kind
     for (size_t i = b.from; i < b.to; i++, at += by.step, out += by.out_step) {
         prefetch(at, by.ahead), prefetch(out, by.out_ahead);
         const presence p = presence_at(b, i, vu_load(at), true, kind);
-        s = kind ? presum32_add_present(s, p, vf_load(at), kind)
+        s = kind ? presum32_add_present(s, p, (const float *)at, kind)
                  : presum32_add_at(s, (const float *)at);
         if (seen) {
             *seen = if_present(p, true, vu_set(UINT64_MAX), *seen);

@@ -23,7 +23,7 @@ INLINE void storey_add_rows(storey_sum *to, bool fresh, const float *x, ptrdiff_
         prefetch(x, ahead);
         const presence p = presence_of(kind, kind == MASK_GAPS ? mask_row(mask, i) : 0, vu_load(x),
                                        vu_load(x), true);
-        s = kind ? presum32_add_present(s, p, vf_load(x), kind) : presum32_add_at(s, x);
+        s = kind ? presum32_add_present(s, p, x, kind) : presum32_add_at(s, x);
         count = tally_present(p, true, count);
     }
     to->sum = s;
