@@ -184,6 +184,22 @@ TEST(exact_sums_whose_mean_is_beside_a_tie) {
     }
 }
 
+TEST(presums_of_a_long_line_lose_nothing) {
+    static float terms[70000];
+    for (int gap = 20; type_is_tested(SB_F32) && gap < 32; gap++) {
+        const size_t place = random_below(128);
+        const float small = ldexpf(1 + 0x1p-23F, -gap);
+        double sum;
+        for (size_t i = 0; i < 128; i++) {
+            terms[i] = i == place ? small : 2 - 0x1p-23F;
+            terms[128 + i] = i == place ? 0 : -terms[i];
+        }
+        const sb_view line = sb_view_vector(terms, SB_F32, COUNT(terms));
+        const sb_view out = sb_view_scalar(&sum, SB_F64);
+        check_views((question){SB_SUM, SB_F32, SB_F64, {0}}, &line, NULL, SB_ALL_AXES, &out);
+    }
+}
+
 TEST(presums_whose_length_is_not_a_power_of_two) {
     for (size_t n = 7; n < 128; n = 2 * n + 1) {
         for (int gap = 16; gap < 30; gap++) {
@@ -349,6 +365,7 @@ int main(void) {
         SEEDED(a_mean_whose_remainder_is_rounded_onto_a_tie),
         SEEDED(exact_sums_whose_mean_is_beside_a_tie),
         SEEDED(presums_whose_length_is_not_a_power_of_two),
+        SEEDED(presums_of_a_long_line_lose_nothing),
         SEEDED(presums_down_a_wide_table_lose_nothing),
         SEEDED(what_underflows_inside_a_dot_still_counts),
         SEEDED(a_dot_that_underflows_has_the_sign_of_its_least_product),

@@ -179,6 +179,20 @@ static void check_as_segments(question q, const double *x, const double *y, size
     free(offsets), free(results);
 }
 
+/* Each takes a lane, which goes on reading its neighbours' terms. */
+TEST(variances_of_short_segments_on_a_cpu_device) {
+    static double x[90 * 40];
+    if (!device_is_a_cpu() || !type_is_tested(SB_F64)) skip();
+    for (size_t round = 0; round < scaled(1200); round++) {
+        const sb_op op = scaled(100) > 100 ? (sb_op)between(SB_VAR, SB_NORM) : SB_VAR;
+        const size_t lines = (size_t)between(8, 90), n = (size_t)between(1, 40);
+        const data_kind usual = any_kind();
+        for (size_t j = 0; j < lines; j++)
+            data_fill(x + j * n, SB_F64, n, random_below(4) ? usual : any_kind());
+        check_as_segments((question){op, SB_F64, SB_F64, {.ddof = 0}}, x, x, lines, n);
+    }
+}
+
 /* Lanes share a scale or each have their own, the last set overlaps the one before, and an item
  * retries one line after another with the same accumulator. */
 TEST(neighbouring_lines_at_different_ends_of_the_range) {
@@ -214,6 +228,7 @@ int main(void) {
                                        SEEDED(lines_with_gaps_on_a_cpu_device),
                                        SEEDED(a_long_masked_line_of_integers_on_a_cpu_device),
                                        SEEDED(short_rows_and_segments_keep_their_own_kernels),
+                                       SEEDED(variances_of_short_segments_on_a_cpu_device),
                                        SEEDED(neighbouring_lines_at_different_ends_of_the_range)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* Variances, standard deviations and norms where their estimates are hardest pressed, and from
  * accumulators. The tests of arrays, views and masks have them on random data. */
+#include "placed.h"
 #include "steering.h"
 
 #include <math.h>
@@ -230,6 +231,29 @@ TEST(a_nan_that_a_mask_keeps_outweighs_the_initial_value) {
     }
 }
 
+/* Windows of an image, as pooling has them, with every option. */
+TEST(short_lines_along_two_axes) {
+    enum { MOST_TERMS = 3 * 4 * 80 * 4 };
+    static double terms[MOST_TERMS], results[MOST_TERMS];
+    static uint64_t words[MOST_TERMS / 64 + 1];
+    for (size_t round = 0; round < scaled(300); round++) {
+        const sb_type type = round % 2 ? SB_F64 : SB_F32;
+        if (!type_is_tested(type)) continue;
+        const size_t shape[] = {(size_t)between(1, 3), (size_t)between(1, 4),
+                                (size_t)between(6, 80), (size_t)between(1, 4)};
+        const size_t length = shape[1] * shape[3], n = shape[0] * shape[2] * length;
+        uint64_t initial;
+        question q = random_question((sb_op)between(SB_VAR, SB_NORM), type, length, &initial);
+        const sb_bits mask = bits_in_layout(random_below(LAYOUTS), words, n);
+        if (random_below(3) == 0) q.options.mask = &mask, model_randomise(&mask);
+        data_fill(terms, type, n, (data_kind)random_below(DATA_KIND_COUNT));
+        const sb_view image = sb_view_dense(terms, type, 4, shape);
+        const sb_view out =
+            sb_view_matrix(results, q.result, shape[0], shape[2], (ptrdiff_t)shape[2]);
+        check_views(q, &image, NULL, SB_AXIS(1) | SB_AXIS(3), &out);
+    }
+}
+
 static sums through_rows(sums s) {
     int64_t row[SB_ACC_SUM_WORDS + SB_ACC_DOT_WORDS], *squares = row + SB_ACC_SUM_WORDS;
     assert_ok(sb_acc_to_row(&s.sum, row, SB_ACC_SUM_WORDS));
@@ -311,6 +335,7 @@ int main(void) {
         SEEDED(doubles_to_a_float),
         SEEDED(any_few_extreme_values),
         SEEDED(a_nan_that_a_mask_keeps_outweighs_the_initial_value),
+        SEEDED(short_lines_along_two_axes),
         SEEDED(accumulators_merged_from_any_parts),
         SEEDED(very_many_terms),
         SEEDED(accumulators_that_do_not_belong_together),

@@ -96,6 +96,12 @@ static sb_gpu_reducer exact_moments(const sb_device *device, const sb_job *job) 
     return with(with(r, "ACCUMULATORS", ACCUMULATORS), "ROWS", false);
 }
 
+/* Floats are added plainly, a batch at a time: see presum in kernels/doubles.h. */
+static workload work_of_a_long_sum(const sb_job *job) {
+    return job->input == SB_F32 && job->op != SB_DOT && !gaps_of(job) ? ONE_OPERATION
+                                                                      : LANES_OF_DOUBLES;
+}
+
 static size_t chain_for(const sb_device *device, const sb_job *job, bool several, bool are_short,
                         bool to_rows, sb_gpu_reducer chain[1 + MOST_RETRIES]) {
     size_t n = 0;
@@ -128,8 +134,8 @@ static size_t chain_for(const sb_device *device, const sb_job *job, bool several
         const bool lone = job->length > MANY_TERMS && as_floats &&
                           (device->traits.like_cpu || job->op != SB_DOT || job->input != SB_F64);
         if (doubles && !to_rows && (several || lone)) {
-            chain[n++] =
-                estimator("sum_estimate", device, job, several ? MANY_ROWS : LANES_OF_DOUBLES);
+            chain[n++] = estimator("sum_estimate", device, job,
+                                   several ? MANY_ROWS : work_of_a_long_sum(job));
         }
         chain[n++] = exact_sum(device, job, to_rows);
         if (n > 1 && are_short) chain[1] = alone(in_one_lane(chain[1], device, SHORT_BATCH / 2));

@@ -25,8 +25,8 @@ INLINE vd doubles_of(const element *x) {
 INLINE vu lanes_there(const terms *in, int k, uint32_t kept) {
     if (in->careful) return lanes_kept(kept, k);
     vu there = vu_set(UINT64_MAX);
-#if GAPS
-    if (QUICKLY_MASKED) there = MASK(convert_ulong8(lanes_load(in->there + k)) != 0);
+#if LANES > 1
+    if (in->there) there = MASK(convert_ulong8(lanes_load(in->there + k)) != 0);
     if (FLOATS && GAPS & GAPS_OF_NANS) {
         there &= ~vd_is_nan(doubles_of(in->x + k));
         if (DOT) there &= ~vd_is_nan(doubles_of(in->y + k));
@@ -38,7 +38,8 @@ INLINE vu lanes_there(const terms *in, int k, uint32_t kept) {
 /* Those terms, with `absent` for the others. */
 INLINE vd terms_of(const terms *in, const element *x, int k, uint32_t kept, double absent) {
     vd all = doubles_of(x + k);
-    return in->careful || GAPS ? vd_select(lanes_there(in, k, kept), all, vd_set(absent)) : all;
+    if (!in->careful && !GAPS && !in->there) return all;
+    return vd_select(lanes_there(in, k, kept), all, vd_set(absent));
 }
 
 /* Notes the terms of a chunk that are not finite, and returns the kept ones that are. */
@@ -59,25 +60,27 @@ INLINE int growth_of(int n) {
     return 63 - leading_zeros(2 * n - 1);
 }
 
-/* Whether n floats are finite, and all their sums exact as doubles: see arith/presum.h. */
-INLINE bool floats_add_up_exactly(const element *x, int n) {
+/* Whether n floats are finite, and sums of `each` of them exact as doubles: see arith/presum.h. */
+INLINE bool floats_add_up_exactly(const element *x, int n, int each) {
     uint32_t greatest = 0, least = ~UINT32_C(0);
     VECTOR_LOOP (int k = 0; k < n; k++) {
         const uint32_t size = 2 * (uint32_t)x[k];
         greatest = size > greatest ? size : greatest;
         least = size - 1 < least ? size - 1 : least;
     }
-    const int growth = growth_of(n);
+    const int growth = growth_of(each);
     return greatest < 2 * (uint32_t)F32_INFINITY && greatest >> 24 <= (least >> 24) + 29 - growth;
 }
 
-/* True if the terms are a batch of floats, of which `*sum` is then the exact sum. */
+/* True if the terms are a batch of floats, of which `*sum` then has each lane's exact sum. Lanes
+ * repay the proof only if they have many. */
 INLINE bool presum(const terms *in, vd *sum) {
-    if (INPUT != SB_F32 || DOT || LANES > 1 || in->careful) return false;
+    if (INPUT != SB_F32 || DOT || in->careful) return false;
+    if (LANES > 1 && (in->n < 16 * LANES || GAPS || in->there)) return false;
     *sum = doubles_of(in->x);
-    UNROLLED (int k = 1; k < in->n; k++)
+    UNROLLED (int k = LANES; k < in->n; k += LANES)
         *sum += doubles_of(in->x + k);
-    return floats_add_up_exactly(in->x, in->n);
+    return floats_add_up_exactly(in->x, in->n, in->n / LANES);
 }
 
 /* What estimate_round gave, as the bits of a result. */

@@ -68,6 +68,7 @@ INLINE estimate estimate_swap(estimate s, int d) {
 }
 
 #define LANE_WISE
+#define DEAR_TO_MERGE
 INLINE vd round_lanes(state m, vd count, const gpu_job *job, vu *decided) {
     const vu terms_were_rounded =
         !FLOATS && SIZE == 8 ? MASK(vd_max(-m.low, m.high) >= 0x1p53) : vu_set(0);

@@ -30,7 +30,6 @@ INLINE state merge(state a, state b, const task *t) {
 
 /* The job's length is at least `count`, and serves for the bound. */
 #define LANE_WISE
-#define NEUTRAL_TERM 1
 INLINE vd round_lanes(state s, vd count, const gpu_job *job, vu *decided) {
     if (job->has_initial) s = scaled_normalise(scaled_mul(s, initial_value(job), false));
     return scaled_round(s, job->length + 1, job->result == SB_F32, decided);

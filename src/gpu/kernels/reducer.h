@@ -16,7 +16,7 @@
  *   vd round_lanes(state s, vd count, const gpu_job *job, vu *decided)
  *       The result of each lane, which has had all its `count` terms.
  *
- * With that, NEUTRAL_TERM is one that changes no result but for the count. */
+ * With that it may define DEAR_TO_MERGE, if it has no need of `count` either. */
 #ifndef SB_GPU_KERNELS_REDUCER_H
 #define SB_GPU_KERNELS_REDUCER_H
 
@@ -49,7 +49,7 @@ typedef struct {
     uint32_t kept; /* if careful or MASKED_BY_BITS, bit k says whether term k is there */
     /* For argmin and argmax: that of term 0, and the steps to the next term and the next chunk. */
     int64_t index, index_step, index_jump;
-    const element *there; /* otherwise, if QUICKLY_MASKED, 0 for each term that is absent */
+    const element *there; /* otherwise 0 for each term that is absent, or NULL if none is */
 } terms;
 
 /* An item's view of the result that it works on. */

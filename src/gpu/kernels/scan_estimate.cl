@@ -51,7 +51,7 @@ INLINE bool add_up_exactly(const LOCAL cell *x) {
     element terms[CHUNK];
     VECTOR_LOOP (int k = 0; k < CHUNK; k++)
         terms[k] = (element)x[k];
-    return floats_add_up_exactly(terms, CHUNK);
+    return floats_add_up_exactly(terms, CHUNK, CHUNK);
 }
 
 enum { STAGE = LIKE_CPU ? CHUNK : 1 }; /* terms that go through each step together */

@@ -18,14 +18,14 @@ INLINE bool add_across(state *s, const task *t, const reduce_params *p, inputs i
     if (DOT) load_across(y, in.y, at.y, p->lane.y, p->inner.y, n);
     element there[QUICKLY_MASKED ? BATCH : 1];
     uint32_t kept = WHOLE_CHUNK;
-    if (QUICKLY_MASKED && careful)
+    if (p->masked && careful)
         kept = apply_mask(kept, in.mask, p->mask_twist, at.mask, p->lane.mask);
     if (QUICKLY_MASKED && FORM == FORM_SHORT && n <= 8 * SIZE && p->inner.mask == 1) {
         spread_rows(there, in.mask, p->mask_twist, at.mask, p->lane.mask, n);
     } else if (QUICKLY_MASKED && !careful) {
         spread_mask(there, in.mask, p->mask_twist, at.mask, p->lane.mask, p->inner.mask, n);
     }
-    const terms some = {x, y, n * LANES, careful, kept, 0, 0, 0, there};
+    const terms some = {x, y, n * LANES, careful, kept, 0, 0, 0, QUICKLY_MASKED ? there : 0};
     return add(s, t, &some);
 }
 
@@ -54,29 +54,37 @@ INLINE void leave_lanes(task t, const reduce_params *p, uint64_t first, uint32_t
     }
 }
 
+/* Even a kernel of no form then takes lines that are shorter than a batch, a term at a time. */
+#ifdef DEAR_TO_MERGE
+#define suits_lanes(p) ((p)->job.length - 1 < BATCH && !(p)->swap_x)
+#endif
+
 INLINE uint64_t take_side_by_side(const task *t, const reduce_params *p, inputs in, const block *b,
                                   GLOBAL char *partials) {
     if (p->splits > 1) return 0;
+    const int64_t length = FORM == FORM_ANY ? (int64_t)p->job.length : p->inner.n;
     const gpu_axis first = locate(p->at, t->control->axis, p->outer_kept, p->lane, b->first);
     /* The last set may overlap the one before. */
     const int last = (int)b->count - LANES, sets = last < 0 ? 0 : (last + 2 * LANES - 1) / LANES;
     state states[SETS];
     uint32_t failed = 0;
     uint64_t done = 0;
-    for (int64_t i = 0, n; i < p->inner.n; i += n) {
-        const int64_t left = FORM == FORM_SHORT ? BATCH_TERMS : p->inner.n - i;
+    for (int64_t i = 0, n; i < length; i += n) {
+        const int64_t left = FORM == FORM_SHORT ? BATCH_TERMS : FORM == FORM_ANY ? 1 : length - i;
+        const gpu_axis row = locate(first, t->control->axis + p->outer_kept, p->outer_reduced,
+                                    p->inner, (uint64_t)i);
         n = left >= BATCH_TERMS ? BATCH_TERMS : left >= 4 ? 4 : 1;
         NOT_UNROLLED (int set = 0; set < sets; set++) {
             const int slot = set * LANES < last ? set * LANES : last;
             const gpu_axis at = axis_advance(first, p->lane, slot);
-            const gpu_axis from = axis_advance(at, p->inner, i);
+            const gpu_axis from = axis_advance(row, p->lane, slot);
             state s = i == 0 ? start(t->job) : states[set];
             const bool added = n == BATCH_TERMS ? add_across(&s, t, p, in, from, BATCH_TERMS, false)
                                : BATCH_TERMS > 4 && n == 4
                                    ? add_across(&s, t, p, in, from, 4, false)
                                    : add_across(&s, t, p, in, from, 1, true);
             failed |= (uint32_t)!added << set;
-            if (i + n < p->inner.n) {
+            if (i + n < length) {
                 states[set] = s;
             } else if (!(failed >> set & 1)) {
                 const vd count = vd_set((double)p->job.length);
@@ -127,10 +135,15 @@ INLINE uint64_t take_side_by_side(task *t, const reduce_params *p, inputs in, co
 #define take_side_by_side(t, p, in, b, partials) 0
 #endif
 
+#ifndef suits_lanes
+#define suits_lanes(p) false
+#endif
+
 /* The same for a block that may reach into several tables of a stack. */
 INLINE uint64_t take_by_tables(task *t, const reduce_params *p, inputs in, const block *b,
                                GLOBAL char *partials) {
-    if (!STACKED) return take_side_by_side(t, p, in, b, partials);
+    if (FORM == FORM_ANY && !suits_lanes(p)) return 0;
+    if (FORM != FORM_ANY && !STACKED) return take_side_by_side(t, p, in, b, partials);
     uint64_t done = 0;
     block part = *b;
     for (uint32_t slot = 0; slot < b->count; slot += part.count) {

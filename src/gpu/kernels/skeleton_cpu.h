@@ -16,7 +16,7 @@ KERNEL void run(REDUCE_ARGUMENTS) {
     task t = {&p.job, control, out, 0, 0, p.retry, p.serial, 0, true};
     block b;
     for (bool more = first_block(&b, &t, &p); more; more = next_block(&b, &t, &p)) {
-        const uint64_t done = FORM != FORM_ANY ? take_by_tables(&t, &p, in, &b, partials) : 0;
+        const uint64_t done = take_by_tables(&t, &p, in, &b, partials);
         if (done == UINT64_MAX) continue;
         WITH_ACCUMULATORS(take_digits(accumulators, zeroed, &b, &p, merging);)
         for (uint32_t band = 0; band < steps; band++) {

@@ -6,27 +6,22 @@
 #include "gpu/kernels/side_by_side.h"
 #include "gpu/kernels/walk_segments.h"
 
-#if LANES > 1 && defined(NEUTRAL_TERM)
-typedef char a_batch_is_one_transposed_load[BATCH_TERMS == 4 ? 1 : -1];
+#if LANES > 1 && defined(LANE_WISE)
+typedef char a_batch_is_whole_transposed_loads[BATCH_TERMS % 4 == 0 ? 1 : -1];
 
-/* BATCH_TERMS terms of each lane. Once a lane has none `left`, it reads those that follow, and
- * takes `neutral` instead. */
-INLINE void load_each(element *to, const GLOBAL element *base, const int64_t *first, int64_t stride,
-                      chunk left, double neutral) {
-    const element bits = !FLOATS     ? (element)neutral
-                         : SIZE == 4 ? f32_bits((float)neutral)
-                                     : f64_bits(neutral);
+/* BATCH_TERMS terms of each lane, or of the segments that follow its own. */
+INLINE void load_each(element *to, const GLOBAL element *base, const int64_t *first,
+                      int64_t stride) {
     chunk c[BATCH_TERMS];
     if (stride == 1) {
-        load_transposed(c, base, first);
+        UNROLLED (int i = 0; i < BATCH_TERMS; i += 4)
+            load_transposed(c + i, base + i, first);
     } else {
         UNROLLED (int k = 0; k < BATCH; k++)
             c[k / LANES][k % LANES] = load_one(base + first[k % LANES] + k / LANES * stride);
     }
-    UNROLLED (int i = 0; i < BATCH_TERMS; i++) {
-        c[i] = left > (element)i ? c[i] : (chunk)bits;
+    UNROLLED (int i = 0; i < BATCH_TERMS; i++)
         put_chunk(to + i * LANES, c[i]);
-    }
 }
 
 /* Gives a bit for each of the LANES segments from `first` that it has stored. */
@@ -45,15 +40,18 @@ INLINE uint32_t take_lanes(const task *t, const reduce_params *p, inputs in,
     }
     if (from[LANES - 1] + longest + BATCH_TERMS > p->job.length) return 0;
     state s = start(t->job);
-    chunk left = __builtin_convertvector(count, chunk);
+    const chunk lengths = __builtin_convertvector(count, chunk);
     NOT_UNROLLED (uint64_t i = 0; i < longest; i += BATCH_TERMS) {
         const gpu_axis at = axis_advance(p->at, p->inner, (int64_t)i);
-        element x[BATCH], y[BATCH];
-        load_each(x, in.x + at.x, x_at, p->inner.x, left, NEUTRAL_TERM);
-        if (DOT) load_each(y, in.y + at.y, y_at, p->inner.y, left, 1);
-        const terms some = {x, y, BATCH, false, 0, 0, 0, 0, 0};
+        element x[BATCH], y[BATCH], there[BATCH];
+        load_each(x, in.x + at.x, x_at, p->inner.x);
+        if (DOT) load_each(y, in.y + at.y, y_at, p->inner.y);
+        UNROLLED (int k = 0; k < BATCH_TERMS; k++) {
+            const chunk has_one = lengths > (element)(i + k) ? (chunk)1 : (chunk)0;
+            put_chunk(there + k * LANES, has_one);
+        }
+        const terms some = {x, y, BATCH, false, 0, 0, 0, 0, there};
         if (!add(&s, t, &some)) return 0;
-        left = left > (element)BATCH_TERMS ? left - (element)BATCH_TERMS : (chunk)0;
     }
     const int64_t place = p->at.out + (int64_t)first * p->lane.out;
     return store_across(s, t, p, place, lanes_to_double(count), taken);

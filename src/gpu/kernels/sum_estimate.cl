@@ -85,7 +85,6 @@ INLINE state merge(state a, state b, const task *t) {
 }
 
 #define LANE_WISE
-#define NEUTRAL_TERM (-0.0)
 INLINE vd round_lanes(state s, vd count, const gpu_job *job, vu *decided) {
 #if GAPS
     count = s.present;

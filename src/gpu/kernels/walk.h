@@ -55,8 +55,15 @@ INLINE bool add_batch(state *s, const task *t, const reduce_params *p, inputs in
     if (QUICKLY_MASKED && !MASKED_BY_BITS)
         spread_mask(there, in.mask, p->mask_twist, at.mask, p->inner.mask, jump * p->inner.mask,
                     DEPTH);
-    const terms batch = {x,    y, BATCH, false, kept, at.out, p->inner.out, jump * p->inner.out,
-                         there};
+    const terms batch = {x,
+                         y,
+                         BATCH,
+                         false,
+                         kept,
+                         at.out,
+                         p->inner.out,
+                         jump * p->inner.out,
+                         QUICKLY_MASKED ? there : 0};
     return add(s, t, &batch);
 }
 
