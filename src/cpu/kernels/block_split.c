@@ -86,7 +86,9 @@ INLINE bool fields_reach(vu sizes, int64_t field) {
     return !vu_any(((sizes >> 52) - (uint64_t)field) & F64_SIGN);
 }
 
-INLINE bool split_sum(const double *x, size_t n, int exponent, bool prove_exact, piece *sum) {
+/* Proves it exact if it can, unless `least_seen` is NULL. */
+INLINE bool split_sum(const double *x, size_t n, int exponent, vu *least_seen, piece *sum) {
+    const bool prove_exact = least_seen;
     double scale = f64_power_of_two(-exponent);
     const int chains = prove_exact ? CHAINS : MOST_CHAINS;
     splitter s = splitter_start(3);
@@ -115,6 +117,7 @@ INLINE bool split_sum(const double *x, size_t n, int exponent, bool prove_exact,
         s.seen |= vd_bits(s.hi[c]);
         s.least = vu_min_upper(s.least, vd_bits(vd_abs(term)) - 1);
     }
+    if (prove_exact) *least_seen = s.least;
     if (!scaled_splitter_finish(&s, chains, scale, sum)) return false;
     int64_t needed = field_for_exactness(exponent);
     if (needed <= 1 || (prove_exact && fields_reach(s.least, needed))) sum->error = 0;
@@ -271,15 +274,15 @@ INLINE void guess_scale(const double *x, const double *y, size_t n, split_scale 
                            exponent >= LEAST_DOT_EXPONENT && exponent <= GREATEST_DOT_EXPONENT};
 }
 
-static bool try_split_sum(const double *x, size_t n, int exponent, bool prove_exact, piece *sum) {
-    return prove_exact ? split_sum(x, n, exponent, true, sum)
-                       : split_sum(x, n, exponent, false, sum);
+static bool try_split_sum(const double *x, size_t n, int exponent, vu *least, piece *sum) {
+    return least ? split_sum(x, n, exponent, least, sum) : split_sum(x, n, exponent, NULL, sum);
 }
 
 bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale *scale,
                        piece *sum) {
     guess_scale(x, NULL, n, scale);
-    bool in_range = scale->known && try_split_sum(x, n, scale->exponent, prove_exact, sum);
+    vu sizes, *least = prove_exact ? &sizes : NULL;
+    bool in_range = scale->known && try_split_sum(x, n, scale->exponent, least, sum);
     if (in_range && (!prove_exact || sum->error == 0)) return true;
 
     int field = greatest_field(x, NULL, n), exponent = unit_exponent(field);
@@ -288,7 +291,8 @@ bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale 
     if (field == 0) return block_presum_f64(x, n, sum);
     if (in_range && exponent >= scale->exponent) return true;
     *scale = (split_scale){exponent, true};
-    return try_split_sum(x, n, exponent, prove_exact, sum);
+    if (in_range && !fields_reach(sizes, field_for_exactness(exponent))) return true;
+    return try_split_sum(x, n, exponent, least, sum);
 }
 
 /* A block whose products are all below 2^-890: exactly zero if each has a zero factor. */

@@ -27,10 +27,10 @@ INLINE powers powers_add(powers s, vu x, sb_type type) {
                     long_sum_add(s.ab, vu_mul_low(a, size)), long_sum_add(s.aa, vu_mul_low(a, a))};
 }
 
-/* Two of 64 bits. If they are signed, a is at most 2^31, so both a b fit a word, and both a^2. */
+/* If they are signed and of 64 bits, a is at most 2^31, so both a b fit a word, and both a^2. */
 INLINE powers powers_add_pair(powers s, vu x, vu y, sb_type type) {
     const powers both = powers_add(powers_add(s, x, type), y, type);
-    if (!type_is_signed(type)) return both;
+    if (type != SB_I64) return both;
     const vu u = vu_abs(x), v = vu_abs(y);
     return (powers){
         both.x, both.bb, long_sum_add(s.ab, vu_mul_low(u >> 32, u) + vu_mul_low(v >> 32, v)),
@@ -214,7 +214,14 @@ INLINE void add_rows(sb_panel *panel, bool started, sb_tile t, size_t count, sb_
     }
 }
 
-/* The same for columns. */
+INLINE vu row_of_columns(const char *x, ptrdiff_t ahead, sb_tile_mask mask, size_t i, sb_type type,
+                         bool masked) {
+    prefetch(x, ahead);
+    const vu terms = vu_widen(x, type);
+    return masked ? vu_choose(mask_row(mask, i), 8, terms, vu_set(0)) : terms;
+}
+
+/* As add_rows, for columns. */
 INLINE void add_columns(sb_panel *panel, bool started, sb_tile t, sb_type type, bool centred,
                         bool masked) {
     const size_t size = type_size(type), height = tall_band_height(&t, size);
@@ -228,12 +235,13 @@ INLINE void add_columns(sb_panel *panel, bool started, sb_tile t, sb_type type, 
             const sb_tile_mask mask = mask_from(t.mask, j, from);
             const char *x = (const char *)t.x + (ptrdiff_t)from * step + j * size;
             powers s = {0};
-            _Pragma("GCC unroll 2") for (size_t i = 0; i < rows; i++, x += step) {
-                prefetch(x, ahead);
-                vu term = vu_widen(x, type);
-                if (masked) term = vu_choose(mask_row(mask, i), 8, term, vu_set(0));
-                s = powers_add(s, term, type);
+            size_t i = 0;
+            for (; i + 2 <= rows; i += 2, x += 2 * step) {
+                s = powers_add_pair(s, row_of_columns(x, ahead, mask, i, type, masked),
+                                    row_of_columns(x + step, ahead, mask, i + 1, type, masked),
+                                    type);
             }
+            if (i < rows) s = powers_add(s, row_of_columns(x, ahead, mask, i, type, masked), type);
             add_group(panel, started || from > 0, j, next - j, s, size, centred);
         }
     }
