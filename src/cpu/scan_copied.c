@@ -41,10 +41,23 @@ INLINE const char *widened(sb_tile_room *room, size_t n) {
     return room->y.bytes;
 }
 
+/* NULL unless each is a float. */
+INLINE const char *narrowed(sb_tile_room *room, size_t n) {
+    uint64_t changed = 0;
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t bits = element_bits(SB_F64, room->x.bytes + 8 * i);
+        const float x = (float)f64_from_bits(bits);
+        element_store(room->y.bytes, i, sizeof x, f32_bits(x));
+        changed |= f64_bits(x) ^ bits;
+    }
+    return changed ? NULL : room->y.bytes;
+}
+
 /* If it gives up in place, only absent terms have changed. */
 static NOINLINE progress copy_terms(const sb_strip *s) {
     const sb_pass pass = copying_pass(s->plan, lines_are_columns(s->plan));
-    const bool widens = pass.job.input != pass.job.result;
+    const bool converts = pass.job.input != pass.job.result;
+    const bool widens = converts && pass.job.input == SB_F32;
     const size_t most = tile_elements(&pass) >> widens;
     const size_t lines = lines_in_a_tile(s, pass.columns, most), terms = most / lines;
     sb_tile_room room;
@@ -55,7 +68,10 @@ static NOINLINE progress copy_terms(const sb_strip *s) {
                 sb_copy_tile(&room, &pass, strip_at(s, j, 0), min_size(lines, s->count - j), i,
                              min_size(terms, s->to - i));
             if (!copy_is_faithful(&pass, &room, t.count * t.length)) return NOT_COPIED;
-            const char *copy = widens ? widened(&room, t.count * t.length) : t.x;
+            const char *copy = !converts ? t.x
+                               : widens  ? widened(&room, t.count * t.length)
+                                         : narrowed(&room, t.count * t.length);
+            if (!copy) return NOT_COPIED;
             if (t.count == s->count && t.length == s->to) {
                 scan_copy(s, copy, t.stride, t.step);
                 return SCANNED;
@@ -70,8 +86,7 @@ bool sb_scan_copied(const sb_strip *s) {
     const sb_plan *plan = s->plan;
     const sb_job *job = &plan->job;
     const bool only_masked = job->masked && !plan->swap_x && job->input == job->result;
-    if (s->carry || (job->result == SB_F32 && job->input != SB_F32) ||
-        (!only_masked && term_at(plan, s->origin) == prefix_at(plan, s->origin)) ||
+    if (s->carry || (!only_masked && term_at(plan, s->origin) == prefix_at(plan, s->origin)) ||
         (job->masked && job->has_initial && job->initial == format_of(job->result).sign))
         return false;
     const progress made = copy_terms(s);
