@@ -20,6 +20,7 @@ typedef struct {
     int count;
     operand in[MOST_OPERANDS];
     scalar number[MOST_OPERANDS];
+    bool converted[MOST_OPERANDS]; /* and so a copy that only this call has */
 } operands;
 
 typedef struct {
@@ -66,6 +67,7 @@ static bool choose_type(const operands *o, const result *r, arguments given, ele
 /* Brings the operands to one type, and widens `s` to hold them. */
 static bool convert(call *c, operands *o, arguments given, element type, shape *s) {
     for (int k = 0; k < o->count; k++) {
+        o->converted[k] = !is_weak(given[k]) && o->in[k].type != type;
         if (is_weak(given[k])) {
             TRY(scalar_from_python(given[k], type, &o->number[k]));
             view_host_value(&o->in[k].view, &o->number[k], (sb_type)type);
@@ -76,14 +78,20 @@ static bool convert(call *c, operands *o, arguments given, element type, shape *
     return true;
 }
 
-/* Sets `*like` to the strides of the first operand that has elements of its own throughout. */
-static bool spread(operands *o, const shape *s, const ptrdiff_t **like) {
+/* Sets `*like` to the strides of the first operand that has elements of its own throughout, and
+ * `*spare` to a converted one that is laid out as that is, and so could hold the result. */
+static bool spread(operands *o, const shape *s, const ptrdiff_t **like, const operand **spare) {
     for (int k = 0; k < o->count; k++) {
         sb_view *view = &o->in[k].view;
         if (view->ndim == 0) continue;
-        size_t own = elements_of(view);
+        const size_t own = elements_of(view);
+        const bool has_every_axis = view->ndim == s->ndim;
         TRY(broadcast(view, s->ndim, s->length));
-        if (!*like && own == elements_of(view)) *like = view->strides;
+        if (own != elements_of(view)) continue;
+        if (!*like) *like = view->strides;
+        if (o->converted[k] && has_every_axis && own > 0 &&
+            !memcmp(*like, view->strides, (size_t)s->ndim * sizeof **like))
+            *spare = &o->in[k];
     }
     return true;
 }
@@ -104,7 +112,7 @@ static sb_status map_dense(sb_function function, sb_type type, const void *x, co
     return SB_OK;
 }
 
-/* `is_new`: whether `out` was made for this call, and so overlaps nothing. */
+/* `is_new`: whether `out` was made for this call, and so is an operand or overlaps none. */
 static sb_status run(const call *c, const operands *o, const sb_view *out, bool is_new,
                      const sb_bits *kept, size_t n) {
     const sb_view *x = &o->in[0].view, *y = o->count > 1 ? &o->in[1].view : NULL,
@@ -132,11 +140,16 @@ static PyObject *map(sb_function function, int count, arguments given) {
     shape s;
     s.ndim = 0;
     const ptrdiff_t *like = NULL;
+    const operand *spare = NULL;
     TRY(choose_type(&o, &r, given, &type) && convert(c, &o, given, type, &s));
     TRY(!m.unpacked || shape_include(&s, &m.bools.view));
     TRY(!r.out || shape_include(&s, &r.to.view));
-    TRY(spread(&o, &s, &like) && mask_make(c, &m, s.ndim, s.length));
-    TRY(result_make(c, &r, type, s.ndim, s.length, like));
+    TRY(spread(&o, &s, &like, &spare) && mask_make(c, &m, s.ndim, s.length));
+    if (spare && !r.out && !m.bits && !c->resident) {
+        r.to = *spare;
+    } else {
+        TRY(result_make(c, &r, type, s.ndim, s.length, like));
+    }
 
     const sb_view *out = &r.to.view;
     size_t n = elements_of(out);

@@ -9,7 +9,7 @@
 #include "cpu/threads.h"
 
 enum {
-    BLOCK = 512,
+    BLOCK_BYTES = 4096,
     LONG_RUN = 128, /* shorter ones are joined into blocks */
     SMALL_TABLE = 32,
     OUTPUT = MOST_OPERANDS
@@ -143,30 +143,48 @@ INLINE bool is_dense(const sb_map_plan *plan, int which, int axes) {
     return true;
 }
 
+/* What a block holds of an operand that is the same all along a run. */
+typedef struct {
+    const char *element;
+    size_t copies;
+} repeats;
+
+INLINE void repeat(void *block, repeats *held, const char *element, size_t n, sb_type type) {
+    if (held->element == element && held->copies >= n) return;
+    sb_pack(block, n, element, 1, 0, n, 0, (sb_packing){.type = type});
+    *held = (repeats){element, n};
+}
+
 static NOINLINE void map_range(void *context, size_t first, size_t end) {
     const sb_map_plan *plan = context;
     const sb_dim inner = plan->dim[plan->dims - 1];
     const ptrdiff_t size = (ptrdiff_t)type_size(plan->type);
     const bool by_runs = plan->dims == 1 || inner.n >= LONG_RUN;
-    _Alignas(64) double blocks[MOST_OPERANDS + 1][BLOCK];
+    const size_t most = plan->type == SB_F32 ? BLOCK_BYTES / 4 : BLOCK_BYTES / 8;
+    _Alignas(64) double blocks[MOST_OPERANDS + 1][BLOCK_BYTES / 8];
     const int axes = by_runs ? 1 : plan->dims;
     bool in_place[MOST_OPERANDS + 1] = {[OUTPUT] =
                                             is_dense(plan, OUTPUT, axes) && !plan->mask.at.handle};
+    repeats held[MOST_OPERANDS] = {0};
     bool no_blocks = in_place[OUTPUT];
     for (int k = 0; k < plan->operands; k++) {
         in_place[k] = is_dense(plan, k, axes) && !plan->in[k].swap;
         no_blocks &= in_place[k];
-        for (size_t i = 0; !plan->in[k].at.handle && i < min_size(BLOCK, end - first); i++)
+        for (size_t i = 0; !plan->in[k].at.handle && i < min_size(most, end - first); i++)
             element_store(blocks[k], i, (size_t)size, plan->in[k].value);
     }
     for (size_t n; first < end; first += n) {
-        n = min_size(end - first, no_blocks ? SIZE_MAX : BLOCK);
+        n = min_size(end - first, no_blocks ? SIZE_MAX : most);
         if (by_runs && plan->dims > 1) n = min_size(n, inner.n - first % inner.n);
         sb_dim at = dims_locate(plan->dim, plan->dims, first);
         const void *in[MOST_OPERANDS] = {0};
         for (int k = 0; k < plan->operands; k++) {
             const char *base = plan->in[k].at.handle;
-            if (base && !in_place[k]) gather(plan, k, blocks[k], first, n);
+            if (base && by_runs && operand_stride(inner, k) == 0 && !plan->in[k].swap) {
+                repeat(blocks[k], &held[k], base + operand_stride(at, k) * size, n, plan->type);
+            } else if (base && !in_place[k]) {
+                gather(plan, k, blocks[k], first, n);
+            }
             in[k] = in_place[k] ? base + operand_stride(at, k) * size : (const void *)blocks[k];
         }
         void *out =

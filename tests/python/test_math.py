@@ -51,6 +51,23 @@ def test_broadcasting(name):
             assert_same(getattr(sb, name)(y, x), getattr(np, name)(y, x))
 
 
+def test_a_converted_operand_is_left_alone_and_gives_an_ordinary_result():
+    whole = numbers((3, 4), "i4")
+    for x in (whole, whole.T, whole[::-1, ::2], np.broadcast_to(whole[0], (3, 4)), whole[:0]):
+        before = x.copy()
+        for y in (
+            0.5,
+            np.full(x.shape, 0.5),
+            np.full((1, *x.shape), 0.5),
+            np.full(x.shape, 2, "f4"),
+        ):
+            for result, expected in [(sb.add(x, y), x + y), (sb.subtract(y, x), y - x)]:
+                assert_same(result, expected)
+                assert result.flags.writeable and result.flags.owndata
+        assert_same(sb.divide(x, 2, where=x > 0), np.where(x > 0, x / 2, 0))
+        assert_same(x, before)
+
+
 def test_result_types():
     assert sb.sqrt(np.int16([4])).dtype == sb.sqrt(np.int8([4])).dtype == "f4"
     assert sb.sqrt(np.int32([4])).dtype == sb.divide(np.int8([4]), 3).dtype == "f8"
