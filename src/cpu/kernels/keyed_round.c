@@ -21,8 +21,11 @@ INLINE size_t round_as(const bin_table *t, size_t first, size_t n, char *out, sb
         vu low = vd_bits(word[0]), high = vd_bits(word[1]);
         vd head = vd_from_bits(vd_bits(unit.head) + high) - unit.head;
         vd tail = vd_from_bits(vd_bits(unit.tail) + (low >> TAIL_SHIFT)) - unit.tail;
-        results_store(out, i, SIZE_MAX, round_sum(head, tail, type == SB_F32), type == SB_F32);
-        vu others = (high + (UINT64_C(1) << 51)) >> 52 | (low & ((1 << TAIL_SHIFT) - 1 - BIN_TERM));
+        vd sum = vd_select(MASK(((low ^ BIN_MINUS_ZERO) | high) == 0), vd_set(-0.0),
+                           round_sum(head, tail, type == SB_F32));
+        results_store(out, i, SIZE_MAX, sum, type == SB_F32);
+        vu others = (high + (UINT64_C(1) << 51)) >> 52 |
+                    (low & ((1 << TAIL_SHIFT) - 1 - BIN_TERM - BIN_MINUS_ZERO));
         if (UNLIKELY(vu_any(others)))
             round_others(t, first + i, others, out + i * type_size(type), type);
     }
