@@ -47,7 +47,7 @@ void sb_mask_count(double *present, const sb_tile_room *room, const sb_pass *pas
                    const sb_tile *tile);
 
 /* In place of the reducer's own `finish` in a counted pass, and of its `at_once` in one that is
- * packed, with a mask or without. */
+ * packed, with a mask or without. The second takes an initial value only for columns with none. */
 size_t sb_mask_finish(const sb_pass *pass, sb_panel *panel, sb_dim origin, size_t count, void *out,
                       uint16_t *undecided);
 size_t sb_mask_at_once(const sb_pass *pass, sb_dim origin, size_t count, void *out,

@@ -14,6 +14,10 @@ enum { LONGEST_SHORT = 16, MOST_SHORT_BYTES = 128 };
 /* The terms of the longest sums that are retried by one item each. */
 enum { LONGEST_ALONE = 128 };
 
+/* For presum in kernels/doubles.h, on a CPU. The end of a run goes more slowly than in short
+ * batches. */
+enum { PRESUM_BATCH = 128, SHORTEST_PRESUM_RUN = 512 };
+
 typedef enum { ONE_OPERATION, LANES_OF_DOUBLES, MANY_ROWS } workload;
 
 /* For each lane. A variance has two sums. */
@@ -96,12 +100,6 @@ static sb_gpu_reducer exact_moments(const sb_device *device, const sb_job *job) 
     return with(with(r, "ACCUMULATORS", ACCUMULATORS), "ROWS", false);
 }
 
-/* Floats are added plainly, a batch at a time: see presum in kernels/doubles.h. */
-static workload work_of_a_long_sum(const sb_job *job) {
-    return job->input == SB_F32 && job->op != SB_DOT && !gaps_of(job) ? ONE_OPERATION
-                                                                      : LANES_OF_DOUBLES;
-}
-
 static size_t chain_for(const sb_device *device, const sb_job *job, bool several, bool are_short,
                         bool to_rows, sb_gpu_reducer chain[1 + MOST_RETRIES]) {
     size_t n = 0;
@@ -134,8 +132,8 @@ static size_t chain_for(const sb_device *device, const sb_job *job, bool several
         const bool lone = job->length > MANY_TERMS && as_floats &&
                           (device->traits.like_cpu || job->op != SB_DOT || job->input != SB_F64);
         if (doubles && !to_rows && (several || lone)) {
-            chain[n++] = estimator("sum_estimate", device, job,
-                                   several ? MANY_ROWS : work_of_a_long_sum(job));
+            chain[n++] =
+                estimator("sum_estimate", device, job, several ? MANY_ROWS : LANES_OF_DOUBLES);
         }
         chain[n++] = exact_sum(device, job, to_rows);
         if (n > 1 && are_short) chain[1] = alone(in_one_lane(chain[1], device, SHORT_BATCH / 2));
@@ -167,10 +165,19 @@ static sb_gpu_reducer with_its_form(sb_gpu_reducer r, const sb_job *job) {
     return with(with(with(r, "CHUNK", (int)r.chunk), "BATCH", (int)r.batch), "FORM", r.form);
 }
 
+static bool suits_presums(const sb_job *job, const reduce_params *p) {
+    return job->input == SB_F32 && (job->op == SB_SUM || job->op == SB_MEAN) && !gaps_of(job) &&
+           !p->columns && p->inner.n >= SHORTEST_PRESUM_RUN;
+}
+
 sb_gpu_reducer sb_gpu_in_form(sb_gpu_reducer r, const sb_device *device, const sb_job *job,
                               const reduce_params *p) {
     const size_t terms = p->outputs * job->length, bytes = job->length * type_size(job->input);
     const bool like_cpu = device->traits.like_cpu, in_lanes = like_cpu && r.lane_wise;
+    if (in_lanes && terms >= sb_gpu_many_terms && suits_presums(job, p)) {
+        r.batch = PRESUM_BATCH;
+        return with(r, "BATCH", PRESUM_BATCH);
+    }
     if (gaps_of(job)) {
         if (!like_cpu || !r.takes_gaps || terms < sb_gpu_many_terms) return r;
         r = with(r, "GAPS", gaps_of(job));

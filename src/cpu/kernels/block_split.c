@@ -82,8 +82,10 @@ INLINE int64_t field_for_exactness(int exponent) {
     return 1075 - 94 + exponent;
 }
 
-INLINE bool fields_reach(vu sizes, int64_t field) {
-    return !vu_any(((sizes >> 52) - (uint64_t)field) & F64_SIGN);
+/* `least` is as in presum.h, or zeros if it is not known. */
+INLINE bool sums_exactly(vu least, int exponent) {
+    const int64_t field = field_for_exactness(exponent);
+    return field <= 1 || !vu_any(((least >> 52) - (uint64_t)field) & F64_SIGN);
 }
 
 /* Proves it exact if it can, unless `least_seen` is NULL. */
@@ -119,8 +121,7 @@ INLINE bool split_sum(const double *x, size_t n, int exponent, vu *least_seen, p
     }
     if (prove_exact) *least_seen = s.least;
     if (!scaled_splitter_finish(&s, chains, scale, sum)) return false;
-    int64_t needed = field_for_exactness(exponent);
-    if (needed <= 1 || (prove_exact && fields_reach(s.least, needed))) sum->error = 0;
+    if (sums_exactly(prove_exact ? s.least : vu_set(0), exponent)) sum->error = 0;
     return true;
 }
 
@@ -290,8 +291,9 @@ bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale 
     /* Only zeros and subnormals: a presum is exact, and keeps the sign of zero. */
     if (field == 0) return block_presum_f64(x, n, sum);
     if (in_range && exponent >= scale->exponent) return true;
+    const bool was_close = in_range && exponent >= scale->exponent - 3;
     *scale = (split_scale){exponent, true};
-    if (in_range && !fields_reach(sizes, field_for_exactness(exponent))) return true;
+    if (was_close && !sums_exactly(sizes, exponent)) return true;
     return try_split_sum(x, n, exponent, least, sum);
 }
 

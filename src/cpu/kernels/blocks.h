@@ -60,8 +60,8 @@ INLINE bool block_presum_f32(const float *x, size_t n, piece *sum) {
 bool ISA(sb_block_presum_dot_f32)(const float *x, const float *y, size_t n, bool *has_zeros,
                                   piece *sum);
 
-/* Within about 2^-70 of the largest term, for any finite doubles. With `prove_exact`, the error is
- * zero if the nonzero terms are within 2^30 of each other. */
+/* Within about 2^-70 of the largest term of this or an earlier block, for any finite doubles. With
+ * `prove_exact`, the error is zero if the nonzero terms are within 2^30 of each other. */
 bool ISA(sb_block_sum)(const double *x, size_t n, bool prove_exact, split_scale *scale, piece *sum);
 
 /* Within about 2^-70 of the largest product, or 2^-879 if that is more, unless it is near overflow.

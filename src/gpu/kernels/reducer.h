@@ -65,7 +65,7 @@ typedef struct {
 } task;
 
 INLINE bool is_kept(const terms *in, int k) {
-    return in->careful || MASKED_BY_BITS ? in->kept >> k & 1 : !QUICKLY_MASKED || in->there[k];
+    return in->careful || MASKED_BY_BITS ? in->kept >> k & 1 : !in->there || in->there[k];
 }
 
 /* Over the terms of a step. A CPU's compiler makes vectors of masked ones only from a loop. */
