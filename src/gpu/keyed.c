@@ -118,9 +118,18 @@ static size_t owners_for(const sb_device *device, const sb_gpu_bins *bins, const
     return power_of_two_within(min_size(device->info.units, MOST_OWNERS));
 }
 
+/* The distance between the terms that choose the scale. A CPU reads them one after another, so
+ * there they are only a small part of a short input. */
+static size_t sample_step(const sb_device *device, size_t terms) {
+    enum { SMALLEST_SAMPLE = 32, CPU_STEP = 17 };
+    const size_t least = device->traits.like_cpu ? min_size(terms / SMALLEST_SAMPLE, CPU_STEP) : 1;
+    return max_size(terms / SAMPLE_TERMS, least) | 1;
+}
+
 static sb_status pass_over(sb_queue *queue, const sb_gpu_bins *bins, const sb_keyed_plan *plan,
                            uint32_t pass, uint32_t role, unsigned report) {
-    size_t terms = plan->n * plan->width, every = role == KEYS_AIM ? terms / SAMPLE_TERMS | 1 : 1;
+    const size_t terms = plan->n * plan->width;
+    const size_t every = role == KEYS_AIM ? sample_step(queue->device, terms) : 1;
     keyed_add_params p = {.shape = bins->shape,
                           .x = matrix_of(plan->x),
                           .key = matrix_of(plan->key),
