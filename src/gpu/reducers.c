@@ -138,8 +138,12 @@ static size_t chain_for(const sb_device *device, const sb_job *job, bool several
         chain[n++] = exact_sum(device, job, to_rows);
         if (n > 1 && are_short) chain[1] = alone(in_one_lane(chain[1], device, SHORT_BATCH / 2));
     } else {
-        if (doubles && type_is_float(job->input))
-            chain[n++] = estimator("product_estimate", device, job, MANY_ROWS);
+        /* A CPU normalises after each batch, and the next has to wait for that. */
+        const bool is_long = device->traits.like_cpu && !several && job->length > MANY_TERMS;
+        if (doubles && type_is_float(job->input)) {
+            chain[n++] =
+                estimator("product_estimate", device, job, is_long ? ONE_OPERATION : MANY_ROWS);
+        }
         chain[n++] = reducer_named("product_wide", device, job, MANY_ROWS);
         chain[n] = reducer_named("product_big", device, job, MANY_ROWS);
         chain[n++].serial = true;
