@@ -249,6 +249,29 @@ TEST(a_wide_segment_of_any_length_keeps_its_last_term) {
     }
 }
 
+/* Each sum is exact, and within an ulp of its count times a tie between floats. */
+TEST(float_means_of_short_and_empty_segments) {
+    enum { SEGMENTS = 160 };
+    int64_t offsets[SEGMENTS + 1] = {0};
+    if (!is_tested(SB_MEAN, SB_F64)) skip();
+    for (int64_t j = 0; j < SEGMENTS; j++)
+        offsets[j + 1] = offsets[j] + j % 8;
+    sb_gpu_many_terms = 1;
+    for (int ulps = -1; ulps <= 1; ulps++) {
+        segmented s = segmented_new((question){SB_MEAN, SB_F64, SB_F32, {0}},
+                                    (size_t)offsets[SEGMENTS], offsets, SEGMENTS);
+        for (int64_t j = 0; j < SEGMENTS; j++) {
+            const double tie = as_type(mantissa(), SB_F32) + 0x1p-24;
+            const uint64_t sum = bits64(tie * (double)(j % 8)) + (uint64_t)ulps;
+            for (int64_t i = offsets[j]; i < offsets[j + 1]; i++)
+                put_term(&s.x.view, 0, (size_t)i, 0, i == offsets[j] ? sum : 0);
+        }
+        check_segments(&s);
+        segmented_free(s);
+    }
+    sb_gpu_many_terms = MANY_TERMS;
+}
+
 TEST(the_host_call) {
     double x[] = {1e308, 1e308, -1e308, -0.0, 7};
     const int64_t offsets[] = {0, 3, 3, 4};
@@ -294,6 +317,7 @@ int main(void) {
         SEEDED(one_small_term_among_large_ones),
         SEEDED(a_small_segment_after_large_ones),
         SEEDED(a_wide_segment_of_any_length_keeps_its_last_term),
+        SEEDED(float_means_of_short_and_empty_segments),
         SEEDED(the_host_call),
         SEEDED(results_may_replace_the_offsets),
         SEEDED(bad_calls_are_refused),

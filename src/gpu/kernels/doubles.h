@@ -107,6 +107,13 @@ INLINE vd round_total(estimate sum, vd count, vd inverse, const gpu_job *job, vu
     const bool to_float = job->result == SB_F32;
     if (job->has_initial) sum = estimate_add(sum, initial_value(job)), count += 1;
     if (job->op == SB_MEAN) {
+        /* Below 2^28 terms, `count` times a tie between floats is a double, so any other double's
+         * quotient is over half an ulp from that tie: rounding twice does no harm. */
+        if (LANES > 1 && to_float &&
+            !vu_any(MASK(sum.lo != 0) | MASK(sum.error != 0) | MASK(count >= 0x1p28))) {
+            *decided = vd_is_finite(sum.hi);
+            return sum.hi / count;
+        }
         const vd size = vd_abs(sum.hi) + vd_abs(sum.lo);
         const vu tiny = MASK(size < 0x1p-900) & MASK(size != 0) & MASK(inverse == 1);
         if (INPUT == SB_F64 && !to_float && UNLIKELY(vu_any(tiny))) {
