@@ -50,12 +50,39 @@ INLINE bool add_plain_squares(state *s, const task *t, const terms *in) {
     return true;
 }
 
+/* The same for a variance, once every lane has the centre 0 and the scale 1, which finite floats
+ * cannot then change. An addition to the sum loses at most 2^-53 of `each` times the largest term.
+ * Terms of only two values often tie, so they are left to bands, which lose less. */
+INLINE bool add_plain_moments(state *s, const terms *in) {
+    const vd first = doubles_of(in->x);
+    const vu repeats = MASK(first == s->low) | MASK(first == s->high);
+    if (vu_any(MASK(s->centre != 0) | MASK(s->low >= s->high) | repeats)) return false;
+    vd low = VD_INFINITY, high = -VD_INFINITY, count = vd_set(0);
+    estimate sum = {vd_set(0), vd_set(0), vd_set(0)}, squares = sum;
+    UNROLLED (int k = 0; k < in->n; k += LANES) {
+        const vd x = terms_of(in, in->x, k, 0, 0);
+        const vd or_nan = terms_of(in, in->x, k, 0, f64_from_bits(F64_NAN));
+        low = vd_lower(low, or_nan), high = vd_raise(high, or_nan);
+        sum.hi += x, squares.hi = vd_fma(x, x, squares.hi);
+        count += vd_select(lanes_there(in, k, 0), vd_set(1), vd_set(0));
+    }
+    if (vu_any(~vd_is_finite(squares.hi))) return false;
+    const int each = in->n / LANES;
+    sum.error = vd_max(vd_max(-low, high), vd_set(0)) * (each * each * 0x1p-53);
+    squares.error = squares.hi * (each * 0x1p-53);
+    s->low = vd_min(s->low, low), s->high = vd_max(s->high, high);
+    *s = moments_add(*s, sum, squares, count, true);
+    return true;
+}
+
 /* On a GPU a norm of doubles takes the sum too, at no cost, so that one loop serves all three. */
 INLINE bool add(state *s, const task *t, const terms *in) {
+    const bool plain = !in->careful && INPUT == SB_F32 && t->job->result == SB_F32;
     if (!in->careful && t->job->op == SB_NORM) {
-        if (INPUT == SB_F32 && t->job->result == SB_F32) return add_plain_squares(s, t, in);
+        if (plain) return add_plain_squares(s, t, in);
         if (LIKE_CPU) return add_band(s, t, in, false);
     }
+    if (LANES > 1 && FORM != FORM_SHORT && plain && add_plain_moments(s, in)) return true;
     return add_band(s, t, in, true);
 }
 
