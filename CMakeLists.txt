@@ -50,6 +50,8 @@ if(SAMEBITS_SANITIZE)
   # At -O1, compiling takes several times as long as the tests do.
   add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -g1
     "$<IF:$<C_COMPILER_ID:GNU>,-Og;-Wno-maybe-uninitialized,-O0>")
+  # Checks of addresses by calls take a third less time to compile than inline ones.
+  add_compile_options($<$<C_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
   add_link_options(-fsanitize=${sanitizers})
 endif()
 
